@@ -13,7 +13,7 @@ import numpy as np
 
 from coactlib import CoactivatedICA, Whitening, datasets
 from coactlib._solve.contrast import Contrast
-from coactlib._solve.quasi_newton import evaluate
+from coactlib._solve.point import evaluate
 from coactlib._solve.sample import Sample
 from coactlib._solve.threads import Workers, workers
 

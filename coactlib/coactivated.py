@@ -20,7 +20,8 @@ from ._diagnose.misfit import find_misfit, warn_misfit
 from ._diagnose.rotations import carried, squared_errors, warn_open
 from ._solve.contrast import Contrast
 from ._solve.objective import DENSITIES
-from ._solve.quasi_newton import Watcher, evaluate
+from ._solve.point import evaluate
+from ._solve.quasi_newton import Watcher
 from ._solve.route import SOLVERS, Options, approach, couple, random_start
 from ._solve.sample import Sample
 from ._solve.threads import workers
@@ -194,7 +195,7 @@ class CoactivatedICA(KeptEveryRow, MultiView):
         warn_unconverged(self)
         if self.converged_:
             warn_misfit(options.density, best.misfit)
-            warn_open(best.errors, arrays)
+            warn_open(best.errors, arrays, [whitener.std for whitener in whiteners])
         return self
 
     @staticmethod
@@ -202,23 +203,32 @@ class CoactivatedICA(KeptEveryRow, MultiView):
         sample: Sample, start: Array, options: Options, watch: Watcher
     ) -> Bunch:
         """Fit from a random start; `groups` holds what it found out about each."""
-        start = approach(sample, start, options, watch)
-        objective, (point, n_iter, converged) = couple(sample, start, options, watch)
-        groups = objective.describe(point.parameters)
-        groups["misfit"] = find_misfit(objective, start, point)
-        # The errors hold near the contrast's optimum, where another density starts.
-        contrast, optimum = Contrast(sample), point
-        if options.density != Contrast.name:
-            near = start if options.init == "ica" else point.rotations
-            optimum = evaluate(contrast, near, contrast.parameters)
-        errors = squared_errors(contrast, optimum).clip(max=1)
-        groups["errors"] = carried(errors, optimum.rotations, point.rotations).T
+        start, errors = approach(sample, start, options, watch), None
+        if options.density != Contrast.name and options.init == "ica":
+            # It starts from the default's answer, which is also where the errors hold.
+            rough = Options(realign=options.realign)
+            contrast, found = couple(sample, start, rough, watch)
+            errors = squared_errors(contrast, found.point, found.curvature)
+            start = found.point.rotations
+
+        objective, found = couple(sample, start, options, watch)
+        rotations = found.point.rotations
+        groups = objective.describe(found.point.parameters)
+        groups["misfit"] = find_misfit(objective, start, found.point)
+        if errors is not None:
+            errors = carried(errors.clip(max=1), start, rotations)
+        elif options.density == Contrast.name:
+            errors = squared_errors(objective, found.point, found.curvature)
+        else:
+            contrast = Contrast(sample)
+            point = evaluate(contrast, rotations, contrast.parameters)
+            errors = squared_errors(contrast, point)
         return Bunch(
-            rotations=point.rotations,
-            groups=groups,
-            objective=-point.loss.value,
-            n_iter=n_iter,
-            converged=converged,
+            rotations=rotations,
+            groups=groups | {"errors": errors.T},
+            objective=-found.point.loss.value,
+            n_iter=found.n_iter,
+            converged=found.converged,
         )
 
     def _arrange(self, fit: Bunch, data: Prepared) -> Bunch:

@@ -15,7 +15,8 @@ from ._diagnose.rotations import squared_errors, warn_open
 from ._solve.classic import fixed_point
 from ._solve.negentropy import Negentropy, own_terms
 from ._solve.objective import Objective
-from ._solve.quasi_newton import evaluate, minimise
+from ._solve.point import evaluate
+from ._solve.quasi_newton import minimise
 from ._solve.route import random_start
 from ._solve.sqrt import SoftAbs
 from ._solve.threads import workers
@@ -139,5 +140,5 @@ class ICA(KeptEveryRow, SingleView):
         self.n_iter_, self.converged_ = max(found.n_iter, 1), found.converged
         warn_unconverged(self)
         if self.converged_:
-            warn_open(errors.T[order], [array])
+            warn_open(errors.T[order], [array], [whitener.std])
         return self

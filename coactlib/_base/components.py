@@ -1,11 +1,32 @@
 """Describe a view's components, and take some of them out."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .._whiten import project
 from .containers import like
 from .views import Array, check_view
+
+
+def with_sources(
+    arrays: list[Array], means: list[Array], filters: list[Array], mixing: list[Array]
+) -> list[list[Array]]:
+    """Return as entry [i][j] the covariances of view i's columns with j's sources."""
+    n_views, n_samples = len(arrays), len(arrays[0])
+    sources = np.vstack([S.T for S in map(project, arrays, means, filters)])
+    if all(map(_inverse, mixing, filters)):  # then symmetry saves half the work
+        sums = list(map(np.matmul, mixing, np.split(sources @ sources.T, n_views)))
+    else:
+        centred = map(partial(np.subtract, order="F"), arrays, means)
+        sums = [(sources @ X).T for X in centred]
+    return [np.hsplit(part / n_samples, n_views) for part in sums]
+
+
+def _inverse(A: Array, W: Array) -> bool:
+    """Tell whether one matrix is the other's inverse."""
+    return len(A) == len(W) and abs(W @ A - np.eye(len(W))).max() < 1e-10
 
 
 def describe(covariances: Array, std: Array) -> tuple[Array, Array]:

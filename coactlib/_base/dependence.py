@@ -17,11 +17,15 @@ def energy(sources: Array) -> Array:
     return np.log(result, out=result)
 
 
+def varying(variances: Array) -> Array:
+    """Make the variances of constants infinite, so that they correlate with nothing."""
+    return np.where(variances > CONSTANT, variances, np.inf)
+
+
 def to_correlations(products: Array, means: Array) -> Array:
     """Turn E[a b], shape (..., m, m), and E[a] into correlations; 0 for a constant."""
     covariances = products - means[..., None] * means[..., None, :]
-    variances = np.einsum("...ii->...i", covariances)
-    scales = np.sqrt(np.where(variances > CONSTANT, variances, np.inf))
+    scales = np.sqrt(varying(np.einsum("...ii->...i", covariances)))
     result = covariances / scales[..., None] / scales[..., None, :]
     np.einsum("...ii->...i", result)[:] = 1
     return result.clip(-1, 1)

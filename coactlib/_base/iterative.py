@@ -11,7 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_scalar
 from tqdm import tqdm
 
-from .._solve.quasi_newton import Point, Watcher
+from .._solve.point import Point
+from .._solve.quasi_newton import Watcher
 
 
 def check_choice(value: Any, option: str, choices: Sequence[str]) -> None:

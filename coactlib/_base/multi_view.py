@@ -14,8 +14,8 @@ from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted
 
 from .._diagnose.clocks import warn_clocks
-from .._whiten import Whitener, check_keep, project, whiten
-from .components import describe, subtract
+from .._whiten import Whitener, check_keep, whiten
+from .components import describe, subtract, with_sources
 from .containers import column_names, labelled, row_index
 from .dependence import correlations, dependence
 from .limits import MAX_STACKED, check_rank, check_size
@@ -254,19 +254,7 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
         self.components_, self.mixing_ = components, mixing
         self.correlations_, self.n_components_ = correlations, len(correlations)
         self.feature_names_in_ = [column_names(X) for X in views]
-        stacked = np.vstack(
-            [
-                project(*view).T
-                for view in zip(arrays, self.mean_, components, strict=True)
-            ]
-        )
-        # Entry [i][j] holds the covariances of view i's columns with view j's sources.
-        self._covariances = [
-            np.hsplit(
-                (stacked @ np.subtract(X, mean, order="F")).T / len(X), len(arrays)
-            )
-            for X, mean in zip(arrays, self.mean_, strict=True)
-        ]
+        self._covariances = with_sources(arrays, self.mean_, components, mixing)
         own = [
             describe(self._covariances[i][i], w.std) for i, w in enumerate(whiteners)
         ]

@@ -6,7 +6,7 @@ from .._base.limits import warn
 from .._base.views import Array
 from .._solve.negentropy import VARIANCES, Negentropy
 from .._solve.objective import Objective
-from .._solve.quasi_newton import Point
+from .._solve.point import Point
 from .rotations import carried
 
 CHANCE = 25  # a squared standard score that chance hardly reaches

@@ -10,8 +10,10 @@ import numpy as np
 
 from .._base.limits import warn
 from .._base.views import Array
+from .._solve.curvature import Curvature
 from .._solve.objective import Objective
-from .._solve.quasi_newton import Curvature, Point, by_angle, pairs
+from .._solve.point import Point, by_angle, pairs, turned
+from .._solve.route import ROUGH_TOL
 from .._solve.sample import Sample
 
 BLOCKS = 32
@@ -20,12 +22,17 @@ SURE = 2.5  # standard errors that a curvature must reach to be believed
 SLOW = 0.25  # the share of the variance between blocks at which drift is suspected
 
 
-def squared_errors(contrast: Objective, point: Point) -> Array:
+def squared_errors(
+    contrast: Objective, point: Point, curvature: Curvature | None = None
+) -> Array:
     """Return each source's expected squared error, of shape (n_views, width).
 
-    The `point` must be the last that was evaluated.
+    The `point` must be the last that was evaluated. A solver's `curvature` serves if it
+    was measured close by.
     """
-    sample, curvature = contrast.sample, Curvature(contrast, point)
+    sample = contrast.sample
+    if curvature is None or turned(curvature.rotations, point.rotations) > ROUGH_TOL:
+        curvature = Curvature(contrast, point)
     # Each block's pull along the curvature's axes: (n_pairs, n_blocks, n_views).
     pulls = _pulls(sample, point).swapaxes(0, 1) @ curvature.vectors
 
@@ -79,13 +86,13 @@ def carried(values: Array, before: Array, after: Array) -> Array:
     return np.einsum("ikl,il->ik", (after @ before.mT) ** 2, values)
 
 
-def warn_open(errors: Array, views: list[Array]) -> None:
+def warn_open(errors: Array, views: list[Array], stds: list[Array]) -> None:
     """Name the components with large squared `errors`, of shape (k, n_views)."""
     if named := np.flatnonzero((errors > OPEN).any(axis=1)).tolist():
         where = np.flatnonzero((errors > OPEN).any(axis=0)).tolist()
         some = f" in views {where}" if len(where) < len(views) else ""
         advice = "Interpret only the others, use more rows, or lower n_components."
-        if max(map(_slow_share, views)) > SLOW:
+        if max(map(_slow_share, views, stds)) > SLOW:
             advice = (
                 "The data changes slowly. If that is drift, it mixes with every "
                 "source: remove it with a high-pass filter before you fit."
@@ -97,9 +104,8 @@ def warn_open(errors: Array, views: list[Array]) -> None:
         )
 
 
-def _slow_share(X: Array) -> float:
+def _slow_share(X: Array, std: Array) -> float:
     """Return the columns' mean share of variance between blocks, beyond chance."""
-    count, variances = min(BLOCKS, len(X)), X.var(axis=0)
+    count, varied = min(BLOCKS, len(X)), std > 0
     means = [block.mean(axis=0) for block in np.array_split(X, count)]
-    varied = np.ptp(X, axis=0) > 0
-    return (np.var(means, axis=0)[varied] / variances[varied]).mean() - count / len(X)
+    return (np.var(means, axis=0)[varied] / std[varied] ** 2).mean() - count / len(X)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from .._base.dependence import to_correlations
+from .._base.dependence import varying
 from .._base.views import Array
 from .compiled import kernel
 from .sample import Sample
@@ -30,28 +30,37 @@ def cross_dependence(sample: Sample) -> Array:
     Returns
     -------
     ndarray of shape (n_views, n_views, width, width)
-        Entry [i, j, k, l] is for source k of view i and source l of view j.
+        Entry [i, j, k, l] is for source k of view i and source l of view j, or 0 if the
+        views are the same.
     """
 
     def sums(y: Array) -> Array:
-        features = _features(y.reshape(-1, y.shape[2]))
-        return features @ features.T
+        features = _features(y)
+        return np.vstack([features[j + 1 :] @ features[j].T for j in range(n - 1)])
 
+    n, width = sample.n_views, sample.width
     means = sample.mean(sums)
-    squares = to_correlations(means[:-1, :-1], means[-1, :-1]) ** 2
-    squares = squares.reshape(2 * (2, sample.n_views, sample.width))
-    return squares.sum(axis=(0, 3)).swapaxes(1, 2)
+    first, second = means[:, :-1, -1], means[:, -1, :-1]  # of the features themselves
+    powers = np.repeat([1, 2], width)  # their mean squares, since the sources are white
+    squares = (means[:, :-1, :-1] - first[..., None] * second[:, None]) ** 2
+    squares /= varying(powers - first**2)[..., None]
+    squares /= varying(powers - second**2)[:, None]
+    dependence, (j, i) = np.zeros((n, n, width, width)), np.triu_indices(n, 1)
+    dependence[i, j] = squares.reshape(-1, 2, width, 2, width).sum(axis=(1, 3))
+    return dependence + dependence.transpose(1, 0, 3, 2)
 
 
 @kernel
 def _features(y: Array) -> Array:
-    """Stack the rows of `y`, their sqrt(1 + y^2), and a row of ones."""
-    count, rows = y.shape
-    features = np.ones((2 * count + 1, rows), y.dtype)
-    for k in range(count):
-        for t in range(rows):
-            features[k, t] = y[k, t]
-            features[count + k, t] = np.sqrt(y.dtype.type(1) + y[k, t] * y[k, t])
+    """For each view, stack the sources, their sqrt(1 + y^2), and a row of ones."""
+    n_views, width, rows = y.shape
+    features = np.empty((n_views, 2 * width + 1, rows), y.dtype)
+    features[:, -1] = 1
+    for i in range(n_views):
+        for k in range(width):
+            for t in range(rows):
+                features[i, k, t] = y[i, k, t]
+                features[i, width + k, t] = np.sqrt(y.dtype.type(1) + y[i, k, t] ** 2)
     return features
 
 
@@ -83,13 +92,10 @@ def assign(
 
     def between(orders: Orders, these: list[int], those: list[int]) -> Array:
         """Dependence of group k in `these` views with group l in `those`."""
-        blocks = (
-            dependence[i, j][orders[i]][:, orders[j]]
-            for i in these
-            for j in those
-            if i != j
-        )
-        return sum(blocks, np.zeros((width, width)))
+        i, j = np.ix_(these, those)
+        k, m = orders[i][..., None], orders[j][..., None, :]
+        i, j = i[..., None, None], j[..., None, None]
+        return dependence[i, j, k, m].sum(axis=(0, 1), where=i != j)
 
     def improve(orders: Orders, moving: list[int], fixed: list[int]) -> bool:
         """Reorder the `moving` views together; return whether they changed."""

@@ -4,7 +4,8 @@ import numpy as np
 
 from .._base.views import Array
 from .objective import Objective
-from .quasi_newton import Solution, Watcher, evaluate, turn
+from .point import evaluate, turn
+from .quasi_newton import Solution, Watcher
 
 
 def fixed_point(

@@ -10,10 +10,10 @@ from typing import Any
 from numba import njit
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile serial, vectorised code that releases the GIL."""
+def kernel(function: Callable[..., Any], nogil: bool = True) -> Any:
+    """Compile serial, vectorised code, which by default releases the GIL."""
     options: dict[str, Any] = {
-        "nogil": True,
+        "nogil": nogil,
         # The last two allow the processor's quick 1 / sqrt, in single precision.
         "fastmath": {"reassoc", "contract", "arcp", "afn"},
         "error_model": "numpy",

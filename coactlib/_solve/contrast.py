@@ -36,12 +36,11 @@ class Contrast(Objective):
         own, weights = own_terms(np.array([means[:, n:].T, skew.T]) * sample.members)
 
         S = products - means[..., None] * means[:, None] + np.diag(np.repeat(RIDGES, n))
-        both = np.array([S * np.tile(np.eye(n), (2, 2)), S])  # the blocks, and all
-        alone, together = np.linalg.slogdet(both)[1]
-        value = OWN_WEIGHT * own.sum() + (alone - together).sum() / 2
+        alone, blocks = _invert(S * np.tile(np.eye(n), (2, 2)))
+        together, whole = _invert(S)
+        value = OWN_WEIGHT * own.sum() + (alone - together) / 2
 
-        # The loss changes with the features f as M (f - means).
-        [M] = np.diff(np.linalg.inv(both), axis=0)
+        M = whole - blocks  # the loss changes with the features f as M (f - means)
         weights *= -OWN_WEIGHT
         weights[0] -= np.einsum("kij,kj->ik", M[:, n:], means)
         given = (np.ascontiguousarray(a, sample.real) for a in (M, weights))
@@ -57,33 +56,53 @@ class Contrast(Objective):
 
 
 @kernel
-def _roots(y: Array, k: int, r: Array, q: Array) -> None:
-    """For group k, fill `r` with sqrt(1 + y^2) - GAUSSIAN_R, and `q` with 1 / root."""
-    real = y.dtype.type
-    for i in range(len(y)):
-        for t in range(y.shape[2]):
-            square = real(1) + y[i, k, t] * y[i, k, t]
-            inverse = real(1) / np.sqrt(square)
-            r[i, t], q[i, t] = square * inverse - real(GAUSSIAN_R), inverse
+def _invert(S: Array) -> tuple[float, Array]:
+    """Return the summed log det of positive definite matrices, and their inverses.
+
+    They are small and need no pivoting, so Gauss-Jordan elimination outruns LAPACK.
+    """
+    log_det, inverses = 0.0, S.copy()
+    for A in inverses:
+        for p in range(len(A)):
+            pivot, A[p, p] = A[p, p], 1
+            log_det += np.log(pivot)
+            for j in range(len(A)):
+                A[p, j] /= pivot
+            for i in range(len(A)):
+                if i != p and A[i, p]:
+                    factor, A[i, p] = A[i, p], 0
+                    for j in range(len(A)):
+                        A[i, j] -= factor * A[p, j]
+    return log_det, inverses
+
+
+@kernel
+def _root(y: Any) -> tuple[Any, Any]:
+    """Return r = sqrt(1 + y^2) - GAUSSIAN_R, and q = 1 / sqrt(1 + y^2)."""
+    real = type(y)
+    square = real(1) + y * y
+    q = real(1) / np.sqrt(square)
+    return square * q - real(GAUSSIAN_R), q
 
 
 @kernel
 def _sums(y: Array) -> Array:
-    """For each group, sum f f' for f = (y, r - GAUSSIAN_R), then f, and then y / r."""
+    """For each group, sum f f' for f = (y, r), then f, and then y q."""
     n, width, rows = y.shape
     real = y.dtype.type
-    r, q = np.empty((n, rows), y.dtype), np.empty((n, rows), y.dtype)
-    sums = np.zeros((width, 2 * n + 2, 2 * n))
+    r, sums = np.empty((n, rows), y.dtype), np.zeros((width, 2 * n + 2, 2 * n))
     for k in range(width):
-        _roots(y, k, r, q)
         S = sums[k]
         for i in range(n):
-            tails = skew = real(0)
+            tails = skew = yy = yr = rr = real(0)
             for t in range(rows):
-                tails += r[i, t]
-                skew += y[i, k, t] * q[i, t]
+                a = y[i, k, t]
+                b, q = _root(a)
+                r[i, t], tails, skew = b, tails + b, skew + a * q
+                yy, yr, rr = yy + a * a, yr + a * b, rr + b * b
             S[-2, n + i], S[-1, i] = tails, skew  # y itself sums to 0 over all tiles
-            for j in range(i + 1):
+            S[i, i], S[i, n + i], S[n + i, i], S[n + i, n + i] = yy, yr, yr, rr
+            for j in range(i):
                 yy = yr = ry = rr = real(0)
                 for t in range(rows):
                     yy += y[i, k, t] * y[j, k, t]
@@ -99,22 +118,29 @@ def _sums(y: Array) -> Array:
 
 @kernel
 def _score(M: Array, weights: Array, y: Array) -> Array:
-    """Apply the chain rule, from the derivatives by y, r and y / r."""
+    """Apply the chain rule, from the derivatives by y, r and y q; r' is u = y q."""
     n, width, rows = y.shape
-    r, q = np.empty((n, rows), y.dtype), np.empty((n, rows), y.dtype)
+    r, u = np.empty((n, rows), y.dtype), np.empty((n, rows), y.dtype)
     score = np.empty_like(y)
     for k in range(width):
-        _roots(y, k, r, q)
         for i in range(n):
             by_r, by_skew = weights[0, i, k], weights[1, i, k]
+            yy, yr, rr = M[k, i, i], M[k, i, n + i], M[k, n + i, n + i]
             for t in range(rows):
-                score[i, k, t] = q[i, t] * (by_r * y[i, k, t] + by_skew * q[i, t] ** 2)
+                a = y[i, k, t]
+                b, q = _root(a)
+                r[i, t], u[i, t] = b, a * q
+                own = a * q * by_r + q * q * q * by_skew
+                score[i, k, t] = own + yy * a + yr * b + a * q * (yr * a + rr * b)
+        for i in range(n):
             for j in range(n):
+                if j == i:
+                    continue
                 yy, yr = M[k, i, j], M[k, i, n + j]
                 ry, rr = M[k, n + i, j], M[k, n + i, n + j]
                 for t in range(rows):
-                    a, b, u = y[j, k, t], r[j, t], y[i, k, t] * q[i, t]
-                    score[i, k, t] += yy * a + yr * b + u * (ry * a + rr * b)
+                    a, b = y[j, k, t], r[j, t]
+                    score[i, k, t] += yy * a + yr * b + u[i, t] * (ry * a + rr * b)
     return score
 
 
@@ -122,15 +148,15 @@ def _score(M: Array, weights: Array, y: Array) -> Array:
 def _slopes(M: Array, weights: Array, y: Array, j: int) -> Array:
     """Differentiate ``score[j:]`` by ``y[j]``; the derivative of r is y / r."""
     n, width, rows = y.shape
-    r, q = np.empty((n, rows), y.dtype), np.empty((n, rows), y.dtype)
-    by_r, slopes = np.empty(rows, y.dtype), np.empty((n - j, width, rows), y.dtype)
+    q, by_r = np.empty((n, rows), y.dtype), np.empty(rows, y.dtype)
+    slopes = np.empty((n - j, width, rows), y.dtype)
     for k in range(width):
-        _roots(y, k, r, q)
         by_r[:], by_skew = weights[0, j, k], y.dtype.type(3) * weights[1, j, k]
         for i in range(n):
             yr, rr = M[k, i, n + j], M[k, n + i, n + j]
             for t in range(rows):
-                by_r[t] += yr * y[i, k, t] + rr * r[i, t]
+                r, q[i, t] = _root(y[i, k, t])
+                by_r[t] += yr * y[i, k, t] + rr * r
         for i in range(j, n):
             yy, yr = M[k, i, j], M[k, i, n + j]
             ry, rr = M[k, n + i, j], M[k, n + i, n + j]

@@ -13,6 +13,7 @@ import numpy as np
 from .._base.views import Array
 from .compiled import kernel
 from .objective import Loss, Objective
+from .products import products
 
 GAUSSIAN_R = 1.3545308064813153  # E[r] for a standard normal y
 # The variances of r and y / r for it, less what 1, y and y^2 explain.
@@ -41,7 +42,7 @@ class Negentropy(Objective):
 
     def bends(self, loss: Any, y: Array) -> Array:
         """Use the score's derivatives in closed form: no view affects another."""
-        return _slopes(*loss.score.args, y) @ (y * y).mT
+        return products(_slopes(*loss.score.args, y), y * y)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from .._base.views import Array
+from .products import products
 from .sample import OfTile, Sample
 
 DENSITIES: dict[str, type["Objective"]] = {}  # by the names that `density=` takes
@@ -69,7 +70,7 @@ class Objective:
         If no view affects another, the sums for i = j are enough.
         """
         slopes = enumerate(self.slopes(loss, y))
-        return np.vstack([slope @ (y[j:] * y[j]).mT for j, slope in slopes])
+        return np.vstack([products(slope, y[j:] * y[j]) for j, slope in slopes])
 
     def newton_step(self, parameters: Array, gradient: Array) -> Array:
         """Multiply by an approximate inverse Hessian of the parameters."""

@@ -1,40 +1,24 @@
-"""L-BFGS over rotations, for every objective.
-
-A step turns each pair of sources (k, l) of each view i by a small angle,
-
-    y[i, k] += angle y[i, l],    y[i, l] -= angle y[i, k],
-
-and moves the objective's own parameters. Gradients and steps are flat vectors: the
-angles, shape (n_pairs, n_views), then the parameters.
-"""
+"""L-BFGS over rotations, for every objective."""
 
 from collections import deque
 from collections.abc import Callable
-from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from .._base.views import Array
-from .objective import Loss, Objective
-from .sample import Sample
+from .curvature import Curvature
+from .objective import Objective
+from .point import Point, evaluate, pairs, turn
 
 MEMORY = 15  # steps that L-BFGS remembers
 FLOOR = 10  # over the number of rows: the least curvature that is believed
 DAMPING = 3  # raises that floor by so many times the gradient on a pair's sources
 MAX_STEP = 0.7  # in any one angle or parameter
-REBUILD = 10  # the most steps between two measurements of the curvature
+REBUILD = 20  # the most steps between two measurements of the curvature
+PATIENCE = 10  # steps without progress, after which single precision is blamed
 HALVINGS = 10  # of a step, before the line search gives up
-
-
-class Point(NamedTuple):
-    """A place in the search, with what one pass over the data says about it."""
-
-    rotations: Array
-    parameters: Array
-    loss: Loss
-    cross: Array  # (n_views, width, width) E[score[i, k] y[i, l]]
-    gradient: Array
 
 
 class Solution(NamedTuple):
@@ -43,72 +27,11 @@ class Solution(NamedTuple):
     point: Point
     n_iter: int
     converged: bool
+    curvature: Curvature | None = None  # as last measured, at its own `rotations`
 
 
 History = deque[tuple[Array, Array, float]]  # step, change of gradient, their product
 Watcher = Callable[[Point], object]  # called after each step
-
-
-@cache
-def pairs(width: int) -> tuple[Array, Array]:
-    """Return the indices k and l of all pairs with k < l."""
-    return np.triu_indices(width, 1)
-
-
-def by_angle(cross: Array, sample: Sample) -> Array:
-    """Turn products of scores and sources into the flat gradient by the angles."""
-    k, m = pairs(sample.width)
-    gradient = ((cross[..., k, m] - cross[..., m, k]) * sample.free[:, m]).mT
-    return gradient.reshape(*cross.shape[:-3], -1)
-
-
-def evaluate(objective: Objective, rotations: Array, parameters: Array) -> Point:
-    """Make one pass over the data: a sweep for the loss, and one for its gradient."""
-    loss = objective.loss(rotations, parameters)
-    cross = objective.sample.mean(lambda y: loss.score(y) @ y.mT)
-    gradient = np.concatenate([by_angle(cross, objective.sample), loss.by_parameters])
-    return Point(rotations, parameters, loss, cross, gradient)
-
-
-def turn(rotations: Array, angles: Array) -> Array:
-    """Apply the Cayley transform of the angles, which is exactly a rotation."""
-    n_views, width, _ = rotations.shape
-    k, m = pairs(width)
-    half = np.zeros_like(rotations)
-    half[:, k, m] = angles.reshape(-1, n_views).T / 2
-    return 2 * np.linalg.solve(np.eye(width) - half + half.mT, rotations) - rotations
-
-
-class Curvature:
-    """The Hessian's block for each pair of groups, at the point last evaluated.
-
-    If the groups are independent, the rest of the Hessian vanishes at the solution.
-    """
-
-    def __init__(self, objective: Objective, point: Point) -> None:
-        sample, n, width = objective.sample, *point.cross.shape[:2]
-        (k, m), means = pairs(width), sample.mean(partial(objective.bends, point.loss))
-        tied = len(means) > n  # else no view affects another, and only j = i is there
-        lower = np.zeros((len(k), n, n))
-        j, i = np.triu_indices(n) if tied else np.diag_indices(n)
-        lower[:, i, j] = (means[:, k, m] + means[:, m, k]).T
-        pull, identity = np.einsum("ikk->ki", point.cross), np.eye(n)
-        free = sample.free.T[m]  # only views that hold both groups can turn
-        blocks = lower - (pull[k] + pull[m])[..., None] * identity
-        blocks *= free[:, None] & free[..., None]
-        if tied:
-            shares = np.array_split(blocks, 1 + len(blocks) // 100)
-            parts = zip(*sample.team.map(np.linalg.eigh, shares), strict=True)
-            self.values, vectors = map(np.concatenate, parts)
-        else:
-            self.values, vectors = np.einsum("pii->pi", blocks), identity
-        self.vectors = vectors * free[..., None]
-
-    def solve(self, angles: Array, floor: Array | float) -> Array:
-        """Divide by the blocks, with their eigenvalues made larger than `floor`."""
-        along = np.einsum("pij,pi->pj", self.vectors, angles.reshape(self.values.shape))
-        along /= np.sqrt(self.values**2 + floor**2)
-        return np.einsum("pij,pj->pi", self.vectors, along).ravel()
 
 
 def minimise(
@@ -117,7 +40,7 @@ def minimise(
     """Descend until Newton's step is below `tol`; single precision while it serves."""
     sample = objective.sample
     point = checkpoint = evaluate(objective, rotations, objective.parameters)
-    curvature, travelled, n_iter = Curvature(objective, point), 0.0, 0
+    curvature, travelled, age, n_iter = Curvature(objective, point), 0.0, 0, 0
     history: History = deque(maxlen=MEMORY)
     while not _converged(objective, point, curvature, tol):
         if n_iter >= max_iter:
@@ -140,15 +63,15 @@ def minimise(
         change, point = moved.gradient - point.gradient, moved
         if step @ change > 0:
             history.append((step, change, float(step @ change)))
-        if n_iter % REBUILD == 0:
+        if n_iter % PATIENCE == 0:
             if _stalled(checkpoint, point) and sample.use_double():
                 point = evaluate(objective, *point[:2])
             checkpoint = point
-        travelled += abs(step).max()
-        if travelled > MAX_STEP or n_iter % REBUILD == 0:
-            curvature, travelled = Curvature(objective, point), 0
+        travelled, age = travelled + abs(step).max(), age + 1
+        if travelled > MAX_STEP or age == REBUILD:
+            curvature, travelled, age = Curvature(objective, point), 0, 0
         watch(point)
-    return Solution(point, n_iter, True)
+    return Solution(point, n_iter, True, curvature)
 
 
 def _split(point: Point, vector: Array) -> tuple[Array, Array]:
@@ -187,15 +110,16 @@ def _direction(
     """Multiply the negative gradient by L-BFGS's estimate of the inverse Hessian."""
     # Far from a solution the blocks mislead. Without damping, the path is so erratic
     # that rounding errors decide which local optimum it reaches.
-    squares = ((point.cross - point.cross.mT) ** 2).sum(axis=1).T  # on each source
-    k, m = pairs(len(squares))
-    on_pairs = np.einsum("pij,pi->pj", curvature.vectors**2, squares[k] + squares[m])
+    squares = ((point.cross - point.cross.mT) ** 2).sum(axis=1)  # on each source
+    k, m = pairs(objective.sample.width)
+    both = squares.take(k, axis=1) + squares.take(m, axis=1)
+    on_pairs = np.einsum("pij,ip->pj", curvature.vectors**2, both)
     floor = FLOOR / objective.sample.n_samples + DAMPING * np.sqrt(on_pairs)
 
     vector, weights = -point.gradient, []
-    for step, change, product in reversed(history):
+    for step, change, product in reversed(history):  # daxpy adds a * change in place
         weights.append(step @ vector / product)
-        vector -= weights[-1] * change
+        vector = daxpy(change, vector, a=-weights[-1])
     angles, others = _split(point, vector)
     angles = curvature.solve(angles, floor)
     if history:  # scale the blocks to fit the latest step
@@ -204,7 +128,7 @@ def _direction(
             angles *= step @ change / (change @ curvature.solve(change, floor))
     vector = np.concatenate([angles, objective.newton_step(point.parameters, others)])
     for step, change, product in history:
-        vector += (weights.pop() - change @ vector / product) * step
+        vector = daxpy(step, vector, a=weights.pop() - change @ vector / product)
     return vector
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.views import Array
-from . import sqrt, student  # noqa: F401  (a density lists itself when it is defined)
+from . import contrast, sqrt, student  # noqa: F401  (each density lists itself)
 from .assignment import assign, cross_dependence
 from .classic import fixed_point, gradient_descent
-from .contrast import Contrast
 from .negentropy import Negentropy
 from .objective import DENSITIES, Objective
+from .point import turned
 from .quasi_newton import Solution, Watcher, minimise
 from .sample import Sample
 
@@ -20,6 +20,7 @@ SOLVERS = {
     "gradient": gradient_descent,
 }
 ROUGH_TOL, ROUGH_ITER = 0.03, 100  # for a fit that only makes the sources recognisable
+THINNED_TOL = 0.1  # on a few rows, smaller steps would only fit their noise
 SLIGHT = 0.1  # radians: a fit that turns no source further cannot change the groups
 MAX_ROUNDS = 5  # of fitting and assigning, which need not settle on real data
 
@@ -62,19 +63,15 @@ def random_start(sample: Sample, rng: np.random.Generator) -> Array:
 def approach(
     sample: Sample, rotations: Array, options: Options, watch: Watcher
 ) -> Array:
-    """Go from random rotations to those from which the joint fit starts."""
+    """Go from random rotations to those of ICA, with the sources in groups."""
     if options.init == "random":
         return rotations
     # ICA must see every row before the joint fit, which loses faint sources otherwise.
-    for rows in (*sample.thinned(), sample):
-        ica = minimise(Negentropy(rows), rotations, ROUGH_TOL, ROUGH_ITER, watch)
+    stages = [(few, THINNED_TOL) for few in sample.thinned()] + [(sample, ROUGH_TOL)]
+    for rows, tol in stages:
+        ica = minimise(Negentropy(rows), rotations, tol, ROUGH_ITER, watch)
         rotations = ica.point.rotations
-    if options.realign:
-        rotations = _regroup(sample, rotations, fitted=False)
-    if options.density == Contrast.name:
-        return rotations
-    rough = Options(realign=options.realign)  # every density starts from the default
-    return couple(sample, rotations, rough, watch)[1].point.rotations
+    return _regroup(sample, rotations, fitted=False) if options.realign else rotations
 
 
 def couple(
@@ -85,18 +82,17 @@ def couple(
     for rounds in range(1, MAX_ROUNDS + 1):
         objective = DENSITIES[options.density](sample, rotations, options.nu)
         budget = options.max_iter - n_iter
-        point, steps, converged = solve(
-            objective, rotations, options.tol, budget, watch
-        )
+        found = solve(objective, rotations, options.tol, budget, watch)
+        point, steps = found.point, found.n_iter
         n_iter += steps
-        turned = abs(point.rotations @ rotations.mT - np.eye(sample.width)).max()
-        settled = turned < SLIGHT and (rounds > 1 or options.init == "ica")
+        slight = turned(rotations, point.rotations) < SLIGHT
+        settled = slight and (rounds > 1 or options.init == "ica")
         if settled or not options.realign or steps == budget or rounds == MAX_ROUNDS:
             break
         rotations = _regroup(sample, point.rotations)
         if rotations is point.rotations:
             break
-    return objective, Solution(point, n_iter, converged)
+    return objective, found._replace(n_iter=n_iter)
 
 
 def _regroup(sample: Sample, rotations: Array, fitted: bool = True) -> Array:

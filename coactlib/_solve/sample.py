@@ -2,21 +2,28 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import pairwise
 from operator import iadd
 from typing import Any
 
 import numpy as np
 
 from .._base.views import Array
+from .compiled import kernel
 from .threads import Workers
 
 TILE_SIZE = 128_000  # numbers in a tile, so that it and its scores stay in the cache
 PRODUCT = 2**18  # multiplications that OpenBLAS keeps on one thread, whatever its limit
-MAX_CHUNKS = 8  # the tiles are summed in so many runs, and the runs in order
+MAX_CHUNKS = 8  # the tiles are summed in so many runs at most, and those in order
 SINGLE_TOL = 1e-6  # the tightest tolerance that single precision can be trusted with
 
 OfTile = Callable[[Array], Any]  # from sources (n_views, width, rows) to a new array
-_total = partial(reduce, iadd)  # like `sum`, but in place in the first term
+
+
+@partial(kernel, nogil=False)  # winning the GIL back would take longer than this does
+def _add(total: Array, part: Array) -> None:
+    for j in range(len(total)):
+        total[j] += part[j]
 
 
 class Sample:
@@ -81,14 +88,13 @@ class Sample:
         return self.mean(lambda y: y.swapaxes(0, 1) @ y.transpose(1, 2, 0))
 
     def _mean(self, of_index: Callable[[int], Any]) -> Array:
-        def four(indices: Array) -> Array:
-            """Sum a few tiles in their own precision, since converting is slow."""
-            return np.asarray(_total(map(of_index, indices)), float)
+        def run(chunk: range) -> Array:
+            total = np.asarray(of_index(chunk[0]), float, order="C")
+            for j in chunk[1:]:
+                _add(total.ravel(), np.ravel(of_index(j)))
+            return total
 
-        def run(chunk: Array) -> Array:
-            return _total(four(chunk[j : j + 4]) for j in range(0, len(chunk), 4))
-
-        return _total(self.team.map(run, self.chunks)) / self.n_samples
+        return reduce(iadd, self.team.map(run, self.chunks)) / self.n_samples
 
     def _cut(self, real: type[np.floating]) -> None:
         """Make tiles of shape (n_views, width, rows), with zeros for absent sources."""
@@ -96,9 +102,9 @@ class Sample:
         stacked = self.n_views * self.width
         longest = max(min(TILE_SIZE // stacked, PRODUCT // self.width**2), 384)
         count = -(-self.n_samples // longest)
-        chunks = min(2 ** int(np.log2(count)), MAX_CHUNKS)
-        count += -count % chunks
-        edges = np.linspace(0, self.n_samples / 16, count + 1).astype(int) * 16
+        if count > 1:
+            count += count % 2  # an even number is easier to share
+        edges = np.linspace(0, self.n_samples / 32, count + 1).astype(int) * 32
         edges[-1] = self.n_samples
 
         def blank() -> list[Array]:
@@ -107,11 +113,14 @@ class Sample:
             parts = np.split(memory[skip:], stacked * edges[1:])[:-1]
             return [part.reshape(self.n_views, self.width, -1) for part in parts]
 
-        def fill(chunk: Array) -> None:
+        def fill(chunk: range) -> None:
             for j in chunk:
                 for view, Z in zip(self.tiles[j], self.white, strict=True):
                     view[: Z.shape[1]] = Z[edges[j] : edges[j + 1]].T
 
-        self.real, self.chunks = real, np.arange(count).reshape(chunks, -1)
+        # The chunks get ever shorter, so that the threads finish together.
+        ends = np.rint(count * np.sin(np.linspace(0, np.pi / 2, MAX_CHUNKS + 1)))
+        self.chunks = [range(*pair) for pair in pairwise(np.unique(ends).astype(int))]
+        self.real = real
         self.tiles, self.sources = blank(), blank()
         self.team.map(fill, self.chunks)

@@ -1,10 +1,11 @@
-"""The paper's density for many views. It is plain NumPy, and a model for new ones."""
+"""The paper's density for many views."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from .._base.views import Array
+from .compiled import kernel
 from .objective import Loss, Objective
 
 
@@ -17,26 +18,57 @@ class Sqrt(Objective):
 
     def value(self, y: Array) -> float:
         """Return the loss, summed over the groups and the rows."""
-        return float(self._root(y).sum())
+        return _value(self.offset, y)
 
     def score(self, y: Array) -> Array:
         """Return the derivative of `value` by each entry of `y`."""
-        return y * (1 / self._root(y))
+        return _score(self.offset, y)
 
     def slopes(self, loss: Loss, y: Array) -> Iterator[Array]:
         """Give the score's derivatives in closed form, which is faster."""
-        inverse = 1 / self._root(y)
+        inverse = 1 / np.sqrt(self.offset + np.einsum("ikt,ikt->kt", y, y))
         cube = inverse * inverse * inverse
         for j in range(len(y)):
             slope = y[j:] * (-cube * y[j])
             slope[0] += inverse
             yield slope
 
-    def _root(self, y: Array) -> Array:
-        return np.sqrt(self.offset + np.einsum("ikt,ikt->kt", y, y))
-
 
 class SoftAbs(Sqrt):
     """For one view, the mean of sqrt(1 + y^2), which the FastICA solver works on."""
 
     offset = 1.0
+
+
+@kernel
+def _squares(offset: float, y: Array, k: int, out: Array) -> None:
+    """Fill `out` with `offset` plus the squares of group k's sources."""
+    out[:] = offset
+    for i in range(len(y)):
+        for t in range(len(out)):
+            out[t] += y[i, k, t] * y[i, k, t]
+
+
+@kernel
+def _value(offset: float, y: Array) -> float:
+    squares, total = np.empty(y.shape[2], y.dtype), 0.0
+    for k in range(y.shape[1]):
+        _squares(offset, y, k, squares)
+        roots = y.dtype.type(0)
+        for t in range(len(squares)):
+            roots += np.sqrt(squares[t])
+        total += roots
+    return total
+
+
+@kernel
+def _score(offset: float, y: Array) -> Array:
+    q, score = np.empty(y.shape[2], y.dtype), np.empty_like(y)
+    for k in range(y.shape[1]):
+        _squares(offset, y, k, q)
+        for t in range(len(q)):
+            q[t] = y.dtype.type(1) / np.sqrt(q[t])
+        for i in range(len(y)):
+            for t in range(len(q)):
+                score[i, k, t] = y[i, k, t] * q[t]
+    return score

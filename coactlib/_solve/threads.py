@@ -1,9 +1,10 @@
 """Spread work over the cores without letting their number change the result."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -21,13 +22,28 @@ class Workers:
     def map(self, function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
         """Like the built-in `map`, in parallel, and returning a list."""
         jobs = list(zip(*columns, strict=True))
-        futures = {
-            index: self.pool.submit(function, *job)
-            for index, job in enumerate(jobs)
-            if index % self.count
-        }
-        own = {i: function(*job) for i, job in enumerate(jobs) if i not in futures}
-        return [own[i] if i in own else futures[i].result() for i in range(len(jobs))]
+        if self.count == 1 or len(jobs) == 1:
+            return [function(*job) for job in jobs]
+        outcomes: list[Future[Any]] = [Future() for _ in jobs]
+        waiting = deque(zip(jobs, outcomes, strict=True))
+
+        def work() -> None:
+            """Take the next job until none is left, so a slow core holds up nobody."""
+            with suppress(IndexError):
+                while True:
+                    job, outcome = waiting.popleft()
+                    try:
+                        outcome.set_result(function(*job))
+                    except Exception as error:  # raised below, in the jobs' order
+                        outcome.set_exception(error)
+
+        try:
+            for _ in jobs[1 : self.count]:
+                self.pool.submit(work)
+            work()
+        finally:
+            waiting.clear()  # after Ctrl-C
+        return [outcome.result() for outcome in outcomes]
 
 
 class _BlasHold:
@@ -71,6 +87,12 @@ def _omp_threads() -> int:
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def blas_kernels() -> set[str | None]:
+    """Name the processors for which the loaded BLAS libraries chose their kernels."""
+    return {library.get("architecture") for library in _blas().info()}
 
 
 @contextmanager

@@ -17,15 +17,17 @@ def symmetric(rng, n_views, width):
 
 
 def test_cross_dependence_agrees_with_numpy():
-    views = make_coactivated(1501, n_components=2, widths=[2, 3]).views
+    views = make_coactivated(1501, n_components=2, widths=[2, 3, 3, 2]).views
     white = [Whitening().fit_transform(X) for X in views]
     sample = Sample(white, Workers(1))
-    sample.rotate(np.array([np.eye(3)] * 2))
-    found = cross_dependence(sample)[0, 1]
-    first, second = ([Z.T, np.hypot(1, Z.T)] for Z in white)
-    expected = sum(np.corrcoef(a, b)[:2, 2:] ** 2 for a in first for b in second)
-    np.testing.assert_allclose(found[:2], expected, atol=1e-5)
-    assert not found[2].any()
+    sample.rotate(np.array([np.eye(3)] * 4))
+    found = cross_dependence(sample)
+    for i, j in permutations(range(4), 2):
+        first, second = ([Z.T, np.hypot(1, Z.T)] for Z in (white[i], white[j]))
+        k, m = sample.widths[[i, j]]
+        expected = sum(np.corrcoef(a, b)[:k, k:] ** 2 for a in first for b in second)
+        np.testing.assert_allclose(found[i, j, :k, :m], expected, atol=1e-5)
+        assert not found[i, j, k:].any()
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)

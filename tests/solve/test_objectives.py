@@ -8,9 +8,10 @@ from scipy import optimize, stats
 from benchmarks.problems import is_right
 from coactlib import CoactivatedICA, Whitening
 from coactlib._solve.contrast import Contrast
+from coactlib._solve.curvature import Curvature
 from coactlib._solve.negentropy import Negentropy
 from coactlib._solve.objective import DENSITIES, Objective
-from coactlib._solve.quasi_newton import Curvature, evaluate, pairs, turn
+from coactlib._solve.point import evaluate, pairs, turn
 from coactlib._solve.route import random_start
 from coactlib._solve.sample import Sample
 from coactlib._solve.sqrt import Sqrt

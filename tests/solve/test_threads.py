@@ -60,6 +60,21 @@ def test_omp_num_threads_counts_with_no_blas_in_sight(monkeypatch, setting, coun
         assert team.count == count
 
 
+def test_the_first_bad_job_is_the_one_reported():
+    second_failed = threading.Event()
+
+    def fail(number):
+        if number == 0:
+            assert second_failed.wait(60)
+        second_failed.set()
+        raise ValueError(f"job {number}")
+
+    with threadpool_limits(2), workers() as team:
+        with pytest.raises(ValueError, match="job 0"):
+            team.map(fail, range(4))
+        assert team.map(abs, range(0, -9, -1)) == list(range(9))
+
+
 def test_joblib(expected):
     jobs = [joblib.delayed(CoactivatedICA().fit)(VIEWS)] * 2
     for model in joblib.Parallel(2)(jobs):
