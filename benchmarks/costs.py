@@ -14,6 +14,7 @@ import numpy as np
 from coactlib import CoactivatedICA, Whitening, datasets
 from coactlib._solve.contrast import Contrast
 from coactlib._solve.point import evaluate
+from coactlib._solve.products import products
 from coactlib._solve.sample import Sample
 from coactlib._solve.threads import Workers, workers
 
@@ -45,13 +46,13 @@ def one_pass() -> Iterator[Cost]:
         for _ in range(PASSES):
             evaluate(Contrast(sample), rotations, np.empty(0))
 
-    def products(sample: Sample) -> None:
+    def multiply(sample: Sample) -> None:
         scores = {tile.shape: tile.copy() for tile in sample.tiles}
         for _ in range(PASSES):
             sample.rotate(rotations)
-            sample.mean(lambda y: scores[y.shape] @ y.mT)
+            sample.mean(lambda y: products(scores[y.shape], y))
 
-    calls = [partial(passes, one), partial(passes, two), partial(products, one)]
+    calls = [partial(passes, one), partial(passes, two), partial(multiply, one)]
     with workers():  # which holds BLAS to one thread
         pass_1, pass_2, products_1 = (run.seconds for run in race([*calls]))
     yield Cost("One pass on two threads", 1000 * pass_2 / PASSES, " ms")

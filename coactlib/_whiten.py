@@ -47,9 +47,12 @@ class Whitener:
         return project(X, self.mean, rotation @ self.filters)
 
 
-def project(X: Array, mean: Array, filters: Array) -> Array:
-    """Return ``(X - mean) @ filters.T``, stored by columns, which NumPy sums faster."""
-    result = np.empty((len(filters), len(X)))
+def project(X: Array, mean: Array, filters: Array, out: Array | None = None) -> Array:
+    """Return ``(X - mean) @ filters.T``, stored by columns, which NumPy sums faster.
+
+    If `out` is given, which must be stored so too, the result is written there.
+    """
+    result = np.empty((len(filters), len(X))) if out is None else out.T
     for rows in row_blocks(*X.shape):
         np.matmul(filters, np.subtract(X[rows], mean, order="F").T, out=result[:, rows])
     return result.T

@@ -178,11 +178,13 @@ class CoactivatedICA(KeptEveryRow, MultiView):
             starts = [random_start(data.sample, rng) for _ in range(self.n_init)]
             fits = [self._search(data.sample, W, options, watch) for W in starts]
             fits = [self._arrange(fit, data) for fit in fits]
+            best = max(fits, key=lambda fit: fit.objective)
+            arrays, whiteners = data.arrays, data.whiteners
+            self.outliers_ = data.outliers
+            del data  # and with it two copies of the views
+            found = best.components, best.mixing, best.R
+            self._store(views, arrays, whiteners, *found, team.map)
 
-        best = max(fits, key=lambda fit: fit.objective)
-        arrays, whiteners, self.outliers_ = data.arrays, data.whiteners, data.outliers
-        del data  # and with it two copies of the views
-        self._store(views, arrays, whiteners, best.components, best.mixing, best.R)
         self.energy_correlations_, self.coupling_ = best.energies, best.coupling
         self.objective_ = best.objective
         self.n_iter_, self.converged_ = best.n_iter, best.converged

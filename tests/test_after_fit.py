@@ -124,6 +124,18 @@ def test_prediction_regresses_on_all_the_given_sources(model):
     assert_allclose(model.predict([THREE[0], None, THREE[2]])[1], expected, atol=1e-8)
 
 
+@pytest.mark.parametrize("model", [CCA(), CoactivatedICA()], ids=str)
+@pytest.mark.parametrize("related", [True, False])
+def test_prediction_with_as_many_sources_as_columns(model, related):
+    views = [V * [1, 1e3, 1e-3, 1] + 7 for V in mixture(n_views=3).views]
+    if not related:  # exactly uncorrelated, so CCA's directions in it are arbitrary
+        others = np.hstack(views[::2])
+        views[1] -= LinearRegression().fit(others, views[1]).predict(others)
+    sources = np.hstack(model.fit_transform(views)[1:])
+    expected = LinearRegression().fit(sources, views[0]).predict(sources)
+    assert_allclose(model.predict([None, *views[1:]])[0], expected, rtol=1e-6)
+
+
 def test_a_view_given_twice_predicts_as_it_does_once():
     model = CCA().fit([X, X, Y])
     twice, once = model.predict([X, X, None]), model.predict([X, None, None])

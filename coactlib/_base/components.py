@@ -1,6 +1,6 @@
 """Describe a view's components, and take some of them out."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,24 @@ from .views import Array, check_view
 
 
 def with_sources(
-    arrays: list[Array], means: list[Array], filters: list[Array], mixing: list[Array]
+    arrays: list[Array],
+    means: list[Array],
+    filters: list[Array],
+    mixing: list[Array],
+    for_each: Callable[..., Any],
 ) -> list[list[Array]]:
     """Return as entry [i][j] the covariances of view i's columns with j's sources."""
     n_views, n_samples = len(arrays), len(arrays[0])
-    sources = np.vstack([S.T for S in map(project, arrays, means, filters)])
+    sources = np.empty((n_views * len(filters[0]), n_samples))
+    parts = [part.T for part in np.split(sources, n_views)]
+    list(for_each(project, arrays, means, filters, parts))
     if all(map(_inverse, mixing, filters)):  # then symmetry saves half the work
-        sums = list(map(np.matmul, mixing, np.split(sources @ sources.T, n_views)))
+        squares = sum(for_each(lambda S: S @ S.T, np.array_split(sources, 2, axis=1)))
+        sums = list(map(np.matmul, mixing, np.split(squares, n_views)))
     else:
-        centred = map(partial(np.subtract, order="F"), arrays, means)
-        sums = [(sources @ X).T for X in centred]
+        sums = for_each(
+            lambda X, mean: (sources @ np.subtract(X, mean, order="F")).T, arrays, means
+        )
     return [np.hsplit(part / n_samples, n_views) for part in sums]
 
 

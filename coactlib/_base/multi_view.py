@@ -237,7 +237,7 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
                 f"{names[np.argmin(ranks)]}, which is {min(ranks)}"
                 f"{'' if self.n_pca is None else ' after n_pca'}."
             )
-        warn_clocks(views, arrays, names)
+        warn_clocks(views, arrays, names, for_each)
         return arrays, whiteners
 
     def _store(
@@ -248,13 +248,16 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
         components: list[Array],
         mixing: list[Array],
         correlations: Array,
+        for_each: Callable[..., Any] = map,
     ) -> None:
         """Set the shared attributes; `arrays` holds the rows that were fitted."""
         self.mean_ = [whitener.mean for whitener in whiteners]
         self.components_, self.mixing_ = components, mixing
         self.correlations_, self.n_components_ = correlations, len(correlations)
         self.feature_names_in_ = [column_names(X) for X in views]
-        self._covariances = with_sources(arrays, self.mean_, components, mixing)
+        self._covariances = with_sources(
+            arrays, self.mean_, components, mixing, for_each
+        )
         own = [
             describe(self._covariances[i][i], w.std) for i, w in enumerate(whiteners)
         ]

@@ -1,6 +1,6 @@
 """Find the columns that label the rows and measure nothing: clocks and row numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -19,11 +19,14 @@ ADVICE = (
 
 
 def warn_clocks(
-    views: Sequence[Any], arrays: Sequence[Array], names: Sequence[str]
+    views: Sequence[Any],
+    arrays: Sequence[Array],
+    names: Sequence[str],
+    for_each: Callable[..., Any] = map,
 ) -> None:
     """Name a column that counts the rows, or that two views have in common."""
     tables = [X[:: len(X) // 1000 + 1] for X in arrays]  # a thousand rows can tell
-    orders = [_orders(X) for X in tables]
+    orders = list(for_each(_orders, tables))
 
     def column(i: int, j: int) -> str:
         return f"{column_label(column_names(views[i]), j)} of {names[i]}"

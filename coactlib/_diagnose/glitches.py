@@ -38,8 +38,10 @@ def find_glitches(white: Array, guide: Guide | None = None) -> Rows:
     radius = np.clip(np.sqrt(HARM * n_samples) / 2, far / 3 + 1, far)
     distinct = _distinct(white)
     centre, filters = _robust_whitening(distinct, radius)
-    lengths = _squared_lengths(project(white, centre, filters))
-    if (lengths - far**2).clip(0).mean() < HARM:
+    reach = far / np.linalg.norm(filters, 2) - np.linalg.norm(centre)
+    outer = white[np.sqrt(_squared_lengths(white)) > reach]  # no others can be far
+    lengths = _squared_lengths(project(outer, centre, filters))
+    if (lengths - far**2).clip(0).sum() < HARM * n_samples:
         return np.empty(0, np.intp)
 
     shrunk = project(distinct, centre, filters)
@@ -88,11 +90,13 @@ def _distinct(white: Array) -> Array:
 def _robust_whitening(white: Array, radius: float) -> tuple[Array, Array]:
     """Shrink and whiten in turn until little moves; return the centre and filters."""
     centre, filters = np.zeros(white.shape[1]), np.eye(white.shape[1])
+    rows = white.copy(order="F")
     for _ in range(SHRINKINGS):
-        mean, step = _whiten_shrunk(project(white, centre, filters), radius)
+        mean, step = _whiten_shrunk(rows, radius)
         centre, filters = centre + np.linalg.solve(filters, mean), step @ filters
         if (step**2).sum(axis=1).max() < 1 + HARM:
             break
+        project(white, centre, filters, out=rows)
     return centre, filters
 
 
