@@ -67,7 +67,7 @@ def test_three_faint_groups_among_private_sources():
 @pytest.mark.filterwarnings("ignore:.*arbitrary:coactlib.DataWarning")
 def test_groups_too_faint_for_a_thinned_sample_are_found_in_all_its_rows():
     right = 0
-    for seed in range(10):
+    for seed in range(30):  # rounding decides a few of them
         truth = make_coactivated(
             60_000,
             n_components=3,
@@ -77,7 +77,7 @@ def test_groups_too_faint_for_a_thinned_sample_are_found_in_all_its_rows():
             random_state=seed,
         )
         right += is_right(CoactivatedICA(3).fit(truth.views).components_, truth, 3)
-    assert right >= 6
+    assert right >= 18
 
 
 def test_wide_views_return_their_strongest_pairs_beside_a_narrow_stranger():
