@@ -1,4 +1,4 @@
-"""Describe a view's components, and take some of them out."""
+"""Relate components to the views' columns, and take some of them out."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,7 +22,9 @@ def with_sources(
     sources = np.empty((n_views * len(filters[0]), n_samples))
     parts = [part.T for part in np.split(sources, n_views)]
     list(for_each(project, arrays, means, filters, parts))
-    if all(map(_inverse, mixing, filters)):  # then symmetry saves half the work
+    if all(map(_inverse, mixing, filters)):
+        # The columns are then mixtures of the sources, whose own products are symmetric
+        # and so half the work. Two threads can share them.
         squares = sum(for_each(lambda S: S @ S.T, np.array_split(sources, 2, axis=1)))
         sums = list(map(np.matmul, mixing, np.split(squares, n_views)))
     else:

@@ -146,7 +146,7 @@ def _score(M: Array, weights: Array, y: Array) -> Array:
 
 @kernel
 def _slopes(M: Array, weights: Array, y: Array, j: int) -> Array:
-    """Differentiate ``score[j:]`` by ``y[j]``; the derivative of r is y / r."""
+    """Differentiate ``score[j:]`` by ``y[j]``; the derivative of r is y q."""
     n, width, rows = y.shape
     q, by_r = np.empty((n, rows), y.dtype), np.empty(rows, y.dtype)
     slopes = np.empty((n - j, width, rows), y.dtype)

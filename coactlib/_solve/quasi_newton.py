@@ -27,7 +27,7 @@ class Solution(NamedTuple):
     point: Point
     n_iter: int
     converged: bool
-    curvature: Curvature | None = None  # as last measured, at its own `rotations`
+    curvature: Curvature | None = None  # the last measured, if `minimise` converged
 
 
 History = deque[tuple[Array, Array, float]]  # step, change of gradient, their product
