@@ -14,7 +14,6 @@ from ._diagnose.empty import mostly_rounding
 from ._diagnose.rotations import squared_errors, warn_open
 from ._solve.classic import fixed_point
 from ._solve.negentropy import Negentropy, own_terms
-from ._solve.objective import Objective
 from ._solve.point import evaluate
 from ._solve.quasi_newton import minimise
 from ._solve.route import random_start
@@ -119,11 +118,11 @@ class ICA(KeptEveryRow, SingleView):
             [array], [whitener], [empty] = data.arrays, data.whiteners, data.empty
 
             negentropy = Negentropy(data.sample)
-            objective: Objective = negentropy
-            solve, start = minimise, random_start(data.sample, rng)
+            search = random_start(data.sample, rng), self.tol, self.max_iter, watch
             if self.solver == "fastica":
-                objective, solve = SoftAbs(data.sample), fixed_point
-            found = solve(objective, start, self.tol, self.max_iter, watch)
+                found = fixed_point(SoftAbs(data.sample), *search)
+            else:
+                found = minimise(negentropy, *search)
             [distance], _ = own_terms(negentropy.moments(found.point.rotations))
             optimum = evaluate(negentropy, found.point.rotations, negentropy.parameters)
             errors = squared_errors(negentropy, optimum)
@@ -132,7 +131,7 @@ class ICA(KeptEveryRow, SingleView):
             order = np.lexsort([-distance, mostly_rounding(rotation, empty)])
             filters = rotation[order] @ whitener.filters
             self.outliers_ = data.outliers
-            del data, objective, negentropy  # and with them two copies of X
+            del data, negentropy  # and with them two copies of X
             self._store(
                 X, array, whitener, filters, whitener.mixing @ rotation[order].T
             )

@@ -11,8 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_scalar
 from tqdm import tqdm
 
-from .._solve.point import Point
 from .._solve.quasi_newton import Watcher
+from .views import Array
 
 
 def check_choice(value: Any, option: str, choices: Sequence[str]) -> None:
@@ -50,14 +50,14 @@ def progress(estimator: Any) -> Iterator[Watcher]:
     """Count the solver's steps in a progress bar, if `estimator.verbose` says so."""
     verbose = estimator.verbose
     if not (_someone_is_watching() if verbose is None else verbose):
-        yield lambda point: None
+        yield lambda gradient: None
         return
     name, delay = type(estimator).__name__, 0 if verbose else 2
     with tqdm(desc=name, unit=" steps", delay=delay, leave=False) as bar:
 
-        def watch(point: Point) -> None:
-            gradient = abs(point.gradient).max(initial=0)
-            bar.set_postfix(gradient=f"{gradient:.0e}", refresh=False)
+        def watch(gradient: Array) -> None:
+            largest = abs(gradient).max(initial=0)
+            bar.set_postfix(gradient=f"{largest:.0e}", refresh=False)
             bar.update()
 
         yield watch

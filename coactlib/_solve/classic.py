@@ -4,12 +4,14 @@ import numpy as np
 
 from .._base.views import Array
 from .objective import Objective
-from .point import evaluate, turn
+from .point import by_angle, evaluate, turn
+from .products import products
 from .quasi_newton import Solution, Watcher
+from .sqrt import Sqrt
 
 
 def fixed_point(
-    objective: Objective, rotations: Array, tol: float, max_iter: int, watch: Watcher
+    objective: Sqrt, rotations: Array, tol: float, max_iter: int, watch: Watcher
 ) -> Solution:
     """Run FastISA with block-diagonal mixing, which for one view is FastICA.
 
@@ -17,23 +19,23 @@ def fixed_point(
     orthogonalised symmetrically. It stops when no angle changes by more than `tol`.
     """
 
-    def own_slopes(y: Array) -> Array:
-        return np.array([s[0].sum(axis=1) for s in objective.slopes(point.loss, y)])
+    def sums(y: Array) -> Array:
+        slopes = objective.own_slopes(y)[..., None]
+        return slopes * identity - products(objective.score(y), y)
 
-    sample = objective.sample
+    sample, n_iter, converged = objective.sample, 0, False
     sample.use_double()
     identity, free = np.eye(sample.width), sample.free[..., None] & sample.free[:, None]
-    point = evaluate(objective, rotations, objective.parameters)
-    for n_iter in range(1, max_iter + 1):
-        slopes = sample.mean(own_slopes)
-        update = slopes[..., None] * identity - point.cross
+    while not converged and n_iter < max_iter:
+        n_iter += 1
+        update = sample.glance(rotations, sums)
         left, _, right = np.linalg.svd(np.where(free, update, identity))
         change = left @ right
-        point = evaluate(objective, change @ point.rotations, point.parameters)
-        watch(point)
-        if abs(abs(change) - identity).max() <= tol:
-            return Solution(point, n_iter, True)
-    return Solution(point, max_iter, False)
+        rotations = change @ rotations
+        watch(by_angle(-update, sample))
+        converged = bool(abs(abs(change) - identity).max() <= tol)
+    point = evaluate(objective, rotations, objective.parameters)
+    return Solution(point, n_iter, converged)
 
 
 def gradient_descent(
@@ -51,5 +53,5 @@ def gradient_descent(
             point, rate = moved, 1.2 * rate
         else:
             rate /= 2
-        watch(point)
+        watch(point.gradient)
     return Solution(point, n_iter, bool(abs(point.gradient).max(initial=0) <= tol))

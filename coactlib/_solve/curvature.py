@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from .._base.views import Array
+from .compiled import kernel
 from .objective import Objective
 from .point import Point, pairs
 
@@ -33,13 +34,29 @@ class Curvature:
             values, vectors = map(np.concatenate, parts)
         else:
             values, vectors = np.einsum("pii->pi", blocks), identity
-        # With the pairs next to each other in memory, NumPy's inner loops are long.
+        # With the pairs next to each other in memory, the inner loops are long.
         self.values = np.asfortranarray(values)
         self.vectors = np.asfortranarray(vectors * free[..., None])
 
     def solve(self, angles: Array, floor: Array | float) -> Array:
         """Divide by the blocks, with their eigenvalues made larger than `floor`."""
-        angles = np.asfortranarray(angles.reshape(self.values.shape))
-        along = np.einsum("pij,pi->pj", self.vectors, angles)
-        along /= np.sqrt(self.values**2 + floor**2)
-        return np.einsum("pij,pj->pi", self.vectors, along).ravel()
+        squares = self.values**2 + floor**2
+        return _divide(angles.reshape(squares.shape), self.vectors.T, squares.T).ravel()
+
+
+@kernel
+def _divide(angles: Array, axes: Array, squares: Array) -> Array:
+    """Divide each pair's angles, along each of its `axes`, by the root of a square."""
+    n_pairs, n = angles.shape
+    given, result, along = angles.T.copy(), np.zeros((n, n_pairs)), np.empty(n_pairs)
+    for j in range(n):
+        along[:] = 0
+        for i in range(n):
+            for p in range(n_pairs):
+                along[p] += axes[j, i, p] * given[i, p]
+        for p in range(n_pairs):
+            along[p] /= np.sqrt(squares[j, p])
+        for i in range(n):
+            for p in range(n_pairs):
+                result[i, p] += axes[j, i, p] * along[p]
+    return result.T

@@ -1,26 +1,23 @@
 """Joint diagonalisation by plane rotations (Cardoso and Souloumiac, 1996)."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base.views import Array
 from .compiled import kernel
+from .quasi_newton import Watcher
 
 
 class Sweep(NamedTuple):
     """Where a sweep over all pairs has led."""
 
     rotation: Array
-    gradient: Array  # in units of the curvature: the angle by which each pair turned
     n_iter: int
     converged: bool
 
 
-def diagonalise(
-    matrices: Array, tol: float, max_iter: int, watch: Callable[[Any], object]
-) -> Sweep:
+def diagonalise(matrices: Array, tol: float, max_iter: int, watch: Watcher) -> Sweep:
     """Find the rotation Q that makes every ``Q @ C @ Q.T`` most nearly diagonal.
 
     `matrices` are symmetric, of shape (count, width, width). The search starts from the
@@ -30,8 +27,8 @@ def diagonalise(
     entries = np.moveaxis(rotation @ matrices @ rotation.T, 0, 2).copy()
     for n_iter in range(1, max_iter + 1):
         angles = _sweep(entries, rotation)
-        sweep = Sweep(rotation, angles, n_iter, bool(abs(angles).max() < tol))
-        watch(sweep)
+        sweep = Sweep(rotation, n_iter, bool(abs(angles).max() < tol))
+        watch(angles)  # the gradient, in units of the curvature
         if sweep.converged:
             break
     return sweep

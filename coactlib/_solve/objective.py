@@ -18,6 +18,7 @@ class Loss(NamedTuple):
     value: float  # for one row, on average
     score: OfTile  # its derivative by each source in each row
     by_parameters: Array = np.empty(0)
+    cross: Array | None = None  # E[score y'], if it did not need a second sweep
 
 
 class Objective:
@@ -50,8 +51,13 @@ class Objective:
         raise NotImplementedError
 
     def loss(self, rotations: Array, parameters: Array) -> Loss:
-        """Rotate the sample and measure the loss."""
-        return Loss(float(self.sample.rotate(rotations, self.value)), self.score)
+        """Rotate the sample, and measure the loss and its gradient in one sweep."""
+
+        def sums(y: Array) -> Array:
+            return np.append(products(self.score(y), y), y.dtype.type(self.value(y)))
+
+        means = self.sample.glance(rotations, sums)
+        return Loss(means[-1], self.score, cross=means[:-1].reshape(rotations.shape))
 
     def slopes(self, loss: Loss, y: Array) -> Iterator[Array]:
         """Yield the derivative of ``score[j:]`` by ``y[j]``, for each view j in turn.

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.views import Array
+from .compiled import kernel
 from .objective import Loss, Objective
 from .products import products
 from .sample import Sample
@@ -38,25 +39,37 @@ def pairs(width: int) -> tuple[Array, Array]:
 def by_angle(cross: Array, sample: Sample) -> Array:
     """Turn products of scores and sources into the flat gradient by the angles."""
     k, m = pairs(sample.width)
-    gradient = ((cross[..., k, m] - cross[..., m, k]) * sample.free[:, m]).mT
-    return gradient.reshape(*cross.shape[:-3], -1)
+    skew = (cross - cross.mT) * sample.free[:, None]
+    flat = skew.reshape(*skew.shape[:-2], -1).take(k * sample.width + m, axis=-1)
+    return flat.mT.reshape(*cross.shape[:-3], -1)
 
 
 def evaluate(objective: Objective, rotations: Array, parameters: Array) -> Point:
-    """Make one pass over the data: a sweep for the loss, and one for its gradient."""
+    """Make one pass over the data, for the loss and its gradient."""
     loss = objective.loss(rotations, parameters)
-    cross = objective.sample.mean(lambda y: products(loss.score(y), y))
+    if (cross := loss.cross) is None:
+        cross = objective.sample.mean(lambda y: products(loss.score(y), y))
     gradient = np.concatenate([by_angle(cross, objective.sample), loss.by_parameters])
     return Point(rotations, parameters, loss, cross, gradient)
 
 
 def turn(rotations: Array, angles: Array) -> Array:
     """Apply the Cayley transform of the angles, which is exactly a rotation."""
-    n_views, width, _ = rotations.shape
-    k, m = pairs(width)
-    half = np.zeros_like(rotations)
-    half[:, k, m] = angles.reshape(-1, n_views).T / 2
-    return 2 * np.linalg.solve(np.eye(width) - half + half.mT, rotations) - rotations
+    backwards = _half_back(angles.reshape(-1, len(rotations)), rotations.shape[1])
+    return 2 * np.linalg.solve(backwards, rotations) - rotations
+
+
+@kernel
+def _half_back(angles: Array, width: int) -> Array:
+    """Return I - A / 2 for each view, with its angles in the antisymmetric A."""
+    result = np.ones((angles.shape[1], width, width))
+    for i, matrix in enumerate(result):
+        pair = 0
+        for k in range(width):
+            for m in range(k + 1, width):
+                matrix[k, m], matrix[m, k] = -angles[pair, i] / 2, angles[pair, i] / 2
+                pair += 1
+    return result
 
 
 def turned(before: Array, after: Array) -> float:

@@ -31,7 +31,7 @@ class Solution(NamedTuple):
 
 
 History = deque[tuple[Array, Array, float]]  # step, change of gradient, their product
-Watcher = Callable[[Point], object]  # called after each step
+Watcher = Callable[[Array], object]  # called with the gradient after each step
 
 
 def minimise(
@@ -70,7 +70,7 @@ def minimise(
         travelled, age = travelled + abs(step).max(), age + 1
         if travelled > MAX_STEP or age == REBUILD:
             curvature, travelled, age = Curvature(objective, point), 0, 0
-        watch(point)
+        watch(point.gradient)
     return Solution(point, n_iter, True, curvature)
 
 

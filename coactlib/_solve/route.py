@@ -1,5 +1,6 @@
 """The steps from a random start to a fitted model."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from .point import turned
 from .quasi_newton import Solution, Watcher, minimise
 from .sample import Sample
 
-SOLVERS = {
+SOLVERS: dict[str, Callable[..., Solution]] = {
     "quasi-newton": minimise,
     "fastisa": fixed_point,
     "gradient": gradient_descent,

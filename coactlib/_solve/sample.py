@@ -48,6 +48,7 @@ class Sample:
         self.members = np.arange(self.width) < self.widths[:, None]  # (n_views, width)
         self.searched = np.array(searched or self.widths)
         self.free = np.arange(self.width) < self.searched[:, None]
+        self.unstored: Array | None = None  # the rotations of the latest `glance`
         self._cut(np.float64 if tol < SINGLE_TOL else np.float32)
 
     def use_double(self) -> bool:
@@ -74,13 +75,20 @@ class Sample:
 
     def rotate(self, rotations: Array, sums: OfTile = len) -> Array:
         """Rotate the views into sources, and return the mean of their `sums`."""
-        rotations = rotations.astype(self.real)
+        rotations, self.unstored = rotations.astype(self.real), None
         return self._mean(
             lambda j: sums(np.matmul(rotations, self.tiles[j], out=self.sources[j]))
         )
 
+    def glance(self, rotations: Array, sums: OfTile) -> Array:
+        """Like `rotate`, but faster, as no source is stored until `mean` needs it."""
+        self.unstored = rotations = rotations.astype(self.real)
+        return self._mean(lambda j: sums(rotations @ self.tiles[j]))
+
     def mean(self, sums: OfTile) -> Array:
-        """Return the mean of other `sums` of the sources that `rotate` last made."""
+        """Return the mean of other `sums` of the latest sources."""
+        if self.unstored is not None:
+            return self.rotate(self.unstored, sums)
         return self._mean(lambda j: sums(self.sources[j]))
 
     def correlations(self) -> Array:

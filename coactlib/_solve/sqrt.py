@@ -26,12 +26,11 @@ class Sqrt(Objective):
 
     def slopes(self, loss: Loss, y: Array) -> Iterator[Array]:
         """Give the score's derivatives in closed form, which is faster."""
-        inverse = 1 / np.sqrt(self.offset + np.einsum("ikt,ikt->kt", y, y))
-        cube = inverse * inverse * inverse
-        for j in range(len(y)):
-            slope = y[j:] * (-cube * y[j])
-            slope[0] += inverse
-            yield slope
+        return (_slopes(self.offset, y, j) for j in range(len(y)))
+
+    def own_slopes(self, y: Array) -> Array:
+        """Sum each score's derivative by its own source, for the fixed-point solver."""
+        return _own_slopes(self.offset, y)
 
 
 class SoftAbs(Sqrt):
@@ -50,6 +49,14 @@ def _squares(offset: float, y: Array, k: int, out: Array) -> None:
 
 
 @kernel
+def _inverse_roots(offset: float, y: Array, k: int, out: Array) -> None:
+    """Fill `out` with one over the roots of `_squares`."""
+    _squares(offset, y, k, out)
+    for t in range(len(out)):
+        out[t] = y.dtype.type(1) / np.sqrt(out[t])
+
+
+@kernel
 def _value(offset: float, y: Array) -> float:
     squares, total = np.empty(y.shape[2], y.dtype), 0.0
     for k in range(y.shape[1]):
@@ -65,10 +72,35 @@ def _value(offset: float, y: Array) -> float:
 def _score(offset: float, y: Array) -> Array:
     q, score = np.empty(y.shape[2], y.dtype), np.empty_like(y)
     for k in range(y.shape[1]):
-        _squares(offset, y, k, q)
-        for t in range(len(q)):
-            q[t] = y.dtype.type(1) / np.sqrt(q[t])
+        _inverse_roots(offset, y, k, q)
         for i in range(len(y)):
             for t in range(len(q)):
                 score[i, k, t] = y[i, k, t] * q[t]
     return score
+
+
+@kernel
+def _slopes(offset: float, y: Array, j: int) -> Array:
+    """Differentiate ``score[j:]`` by ``y[j]``."""
+    q, slopes = np.empty(y.shape[2], y.dtype), np.empty_like(y[j:])
+    for k in range(y.shape[1]):
+        _inverse_roots(offset, y, k, q)
+        for t in range(len(q)):
+            slopes[0, k, t] = q[t] - q[t] * (q[t] * y[j, k, t]) ** 2
+        for i in range(j + 1, len(y)):
+            for t in range(len(q)):
+                slopes[i - j, k, t] = -(q[t] ** 3) * y[j, k, t] * y[i, k, t]
+    return slopes
+
+
+@kernel
+def _own_slopes(offset: float, y: Array) -> Array:
+    q, sums = np.empty(y.shape[2], y.dtype), np.empty(y.shape[:2])
+    for k in range(y.shape[1]):
+        _inverse_roots(offset, y, k, q)
+        for i in range(len(y)):
+            total = y.dtype.type(0)
+            for t in range(len(q)):
+                total += q[t] - q[t] * (q[t] * y[i, k, t]) ** 2
+            sums[i, k] = total
+    return sums

@@ -11,15 +11,13 @@ from coactlib._solve.sample import Sample
 from coactlib._solve.threads import Workers
 
 
-@pytest.mark.parametrize("kernels", ["SkylakeX", "Haswell"])
-@pytest.mark.parametrize("width", [34, 35, 50, 100, 101])
+@pytest.mark.parametrize("kernels", ["SkylakeX", "Haswell", None])
+@pytest.mark.parametrize("width", [1, 2, 3, 6, 34, 35, 50, 100, 101])
 @pytest.mark.parametrize("real", [np.float32, np.float64])
-def test_products_in_strips_or_whole(monkeypatch, kernels, width, real):
+def test_products_by_every_route(monkeypatch, kernels, width, real):
     monkeypatch.setattr(products, "blas_kernels", lambda: {kernels})
     rng = np.random.default_rng(0)
-    scores = rng.normal(size=(width, 2, 70)).swapaxes(
-        0, 1
-    )  # as a density may give them
+    scores = rng.normal(size=(width, 2, 70)).swapaxes(0, 1)  # as "student" gives them
     sources = rng.normal(size=(2, width, 70)).astype(real)
     expected = np.einsum("ikt,ilt->ikl", scores, sources)
     assert_allclose(products.products(scores, sources), expected, atol=1e-4)
@@ -32,3 +30,14 @@ def test_a_sweep_counts_every_row_once(rows, width):
     sample = Sample([Z, Z], Workers(1), tol=0)
     means = sample.rotate(np.array([np.eye(width)] * 2), lambda y: y.sum(axis=2))
     assert_allclose(means, [Z.mean(axis=0)] * 2, rtol=1e-12)
+
+
+@pytest.mark.parametrize("first", [Sample.rotate, Sample.glance])
+@pytest.mark.parametrize("last", [Sample.rotate, Sample.glance])
+def test_a_mean_is_over_the_latest_sources(first, last):
+    rng = np.random.default_rng(0)
+    Z, (earlier, W) = rng.random((3000, 20)), rng.normal(size=(2, 1, 20, 20))
+    sample, sums = Sample([Z], Workers(2), tol=0), lambda y: y.sum(axis=2)
+    first(sample, earlier, sums)
+    for means in last(sample, W, sums), sample.mean(sums), sample.mean(sums):
+        assert_allclose(means, W @ Z.mean(axis=0), rtol=1e-10)

@@ -104,8 +104,8 @@ def ctrl_c():
 def test_ctrl_c_stops_a_fit_at_once_and_cleans_up(monkeypatch, ctrl_c):
     steps = []
 
-    def watch(point):
-        steps.append(point)
+    def watch(gradient):
+        steps.append(gradient)
         if len(steps) == 2:
             interrupt_main()
 
