@@ -11,12 +11,14 @@ from .compiled import kernel
 from .threads import blas_kernels
 
 AVX2, AVX512 = {"Haswell", "Zen"}, {"SkylakeX", "Cooperlake", "SapphireRapids"}
-WIDEST = 100  # sources; beyond that the copies pay for themselves
+WIDEST = 100  # sources; with more, the copies cost little
 SMALL = 1200  # entries of a result, up to which the kernels for AVX-512 copy nothing
 
 
 def products(a: Array, b: Array) -> Array:
     """Return ``a @ b.mT`` for two arrays of shape (count, width, rows)."""
+    if a.shape != b.shape:  # a kernel would read past the end
+        raise ValueError(f"A score has shape {a.shape}, but its sources {b.shape}.")
     a, width = np.ascontiguousarray(a, b.dtype), b.shape[1]
     if blas_kernels() & AVX2 and width <= WIDEST:
         return _in_registers(a, b)

@@ -90,6 +90,13 @@ def test_hessian_blocks_agree_with_differences_of_the_score(problem, pair):
     assert found == pytest.approx((slope(1e-5) - slope(-1e-5)) / 2e-5, rel=1e-5)
 
 
+def test_own_slopes_agree_with_differences_of_the_score():
+    y, sqrt = np.random.default_rng(0).laplace(size=(3, 4, 50)), Sqrt(None)
+    for i, nudge in enumerate(1e-6 * np.eye(3)[..., None, None]):
+        slopes = (sqrt.score(y + nudge) - sqrt.score(y - nudge))[i] / 2e-6
+        assert_allclose(sqrt.own_slopes(y)[i], slopes.sum(axis=1), rtol=1e-7)
+
+
 def test_turn_is_a_rotation_for_any_angles():
     W = turn(np.array([np.eye(4)] * 2), np.random.default_rng(0).normal(0, 5, 12))
     assert_allclose(W @ W.mT, [np.eye(4)] * 2, atol=1e-14)

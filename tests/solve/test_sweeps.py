@@ -23,6 +23,11 @@ def test_products_by_every_route(monkeypatch, kernels, width, real):
     assert_allclose(products.products(scores, sources), expected, atol=1e-4)
 
 
+def test_a_score_of_another_shape_is_refused():
+    with pytest.raises(ValueError, match=r"score has shape \(1, 3, 9\)"):
+        products.products(np.ones((1, 3, 9)), np.ones((2, 3, 9)))
+
+
 @settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.integers(2, 15_000), st.integers(1, 40))
 def test_a_sweep_counts_every_row_once(rows, width):
