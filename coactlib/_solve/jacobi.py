@@ -1,12 +1,12 @@
 """Joint diagonalisation by plane rotations (Cardoso and Souloumiac, 1996)."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from .._base.views import Array
 from .compiled import kernel
+from .quasi_newton import Watcher
 
 
 class Sweep(NamedTuple):
@@ -17,9 +17,7 @@ class Sweep(NamedTuple):
     converged: bool
 
 
-def diagonalise(
-    matrices: Array, tol: float, max_iter: int, watch: Callable[[Array], object]
-) -> Sweep:
+def diagonalise(matrices: Array, tol: float, max_iter: int, watch: Watcher) -> Sweep:
     """Find the rotation Q that makes every ``Q @ C @ Q.T`` most nearly diagonal.
 
     `matrices` are symmetric, of shape (count, width, width). The search starts from the
