@@ -8,9 +8,13 @@ from coactlib import plot
 
 from . import accuracy, costs, doubts, nulls, peers, report
 from .problems import REGIMES
+from .recordings import RECORDINGS
 
 PARTS: dict[str, Callable[[], str]] = {
     "machine": report.machine,
+    "recordings": lambda: report.recordings(
+        {name: accuracy.recording(name) for name in RECORDINGS}
+    ),
     "peers": lambda: report.peers(list(peers.measure())),
     "costs": lambda: report.costs(list(costs.measure())),
     "regimes": lambda: report.regimes(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from cca_zoo import linear
 from independent_vector_analysis import iva_g, iva_l_sos
-from multiviewica import permica as _permica
+from multiviewica import multiviewica, permica
 from picard import picard as _picard
 from pyriemann.geometry.ajd import rjd
 from scipy.optimize import linear_sum_assignment
@@ -84,10 +84,10 @@ def matched(
     return filters
 
 
-def permica(views: list[Array]) -> list[Array]:
-    """Fit multiviewica's permica."""
+def multiview(solver: Callable[..., Any], views: list[Array]) -> list[Array]:
+    """Fit one of the solvers of multiviewica."""
     centred = np.array([(X - X.mean(axis=0)).T for X in views])
-    return list(_permica(centred, random_state=0)[1])
+    return list(solver(centred, random_state=0)[1])
 
 
 def iva(solver: Callable[..., Any], views: list[Array]) -> list[Array]:
@@ -111,6 +111,7 @@ def sklearn_cca(views: list[Array]) -> list[Array]:
 METHODS: dict[str, Method] = {
     "coactlib": coactivated,
     "coactlib, sqrt": partial(coactivated, density="sqrt"),
+    "coactlib, student": partial(coactivated, density="student"),
     "coactlib CCA": cca,
     "coactlib ICA": ica,
     "coactlib SOBI": sobi,
@@ -121,7 +122,8 @@ METHODS: dict[str, Method] = {
     ),
     "FastICA + matching": partial(matched, fastica),
     "picard + matching": partial(matched, picard),
-    "permica": permica,
+    "permica": partial(multiview, permica),
+    "multiviewica": partial(multiview, multiviewica),
     "IVA-G": partial(iva, iva_g),
     "IVA-L-SOS": partial(iva, iva_l_sos),
     "cca-zoo CCA": partial(zoo, linear.CCA),

@@ -37,6 +37,18 @@ def machine() -> str:
     )
 
 
+def recordings(results: dict[str, dict[str, float]]) -> str:
+    """Return the table of held-out dependence, and our share of the better baseline."""
+
+    def cells(scores: dict[str, float]) -> list[str]:
+        share = scores["coactlib"] / max(scores["CCA"], scores["ICA + matching"])
+        return ["–" if np.isnan(x) else f"{x:.2f}" for x in [*scores.values(), share]]
+
+    methods = list(next(iter(results.values())))
+    rows = ([name, *cells(scores)] for name, scores in results.items())
+    return _table(["Recording", *methods, "Share"], rows)
+
+
 def peers(rows: list[Row]) -> str:
     """Plot each peer's time over ours, and return the table."""
     rivals = [row for row in rows if row.ratio]

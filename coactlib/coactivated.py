@@ -34,9 +34,10 @@ class CoactivatedICA(KeptEveryRow, MultiView):
     In the model of Gutmann and Hyvärinen (2011), source k of every view shares a random
     variance. The default objective finds those, and also sources that are correlated,
     light-tailed, skewed or discrete. The search runs ICA on each view at its full
-    width, groups the sources by linear assignment, fits all views jointly, and repeats
-    the last two steps until nothing moves (five times at most). Only then does it keep
-    the strongest.
+    width, groups the sources by linear assignment, fits all views jointly, and brings
+    in any correlation that CCA finds between the groups. It repeats the last three
+    steps until nothing moves (five times at most). Only then does it keep the
+    strongest.
 
     Parameters
     ----------
@@ -47,12 +48,13 @@ class CoactivatedICA(KeptEveryRow, MultiView):
         First reduce each view by PCA: to at most a count, to a fraction of its
         variance, or by one such value (or None) for each view.
     density : {"auto", "student", "sqrt"}, default="auto"
-        "auto" maximises half of each source's negentropy, as `ICA` measures it, plus
-        each group's mutual information across the views (Chapter 11). The others are
-        the paper's likelihoods, started from that answer: the multivariate t of its
-        Eq. (3)-(5), for any number of views, and its Eq. (8) with
+        "auto" maximises the correlation and coactivation within each group, plus half
+        of each source's own term, which is what `ICA` maximises (Section 11.5). The
+        others are the paper's likelihoods, started from that answer: the multivariate t
+        of its Eq. (3)-(5), for any number of views, and its Eq. (8) with
         ``G(u) = -sqrt(0.1 + u)``, which ignores correlation. Those two describe heavy,
-        symmetric tails, and warn of sources that have none.
+        symmetric tails, and warn of sources that have none. On sources that it does
+        describe, "student" is more precise than "auto".
     nu : float or None, default=None
         Use the Student density, with its degrees of freedom held at this value, above
         2. With None it learns one for each component, between 2.01 and 1000.
@@ -65,7 +67,8 @@ class CoactivatedICA(KeptEveryRow, MultiView):
     init : {"ica", "random"}, default="ica"
         Start the joint fit from ICA of each view, or from random rotations.
     realign : bool, default=True
-        Whether to make the assignment step. The paper's method is
+        Whether to make the assignment step, and to bring in missed correlations. The
+        paper's method is
         ``density="sqrt", solver="fastisa", init="random", realign=False``.
     n_init : int, default=1
         The number of starts. The one with the highest objective is kept.
@@ -107,7 +110,8 @@ class CoactivatedICA(KeptEveryRow, MultiView):
         others, and `transform` maps every row.
     objective_ : float
         The contrast, or the log-likelihood of the white data (for "sqrt", Eq. (8)) per
-        sample, over all sources, whether kept or not.
+        sample, over all sources, whether kept or not. Compare it only between fits to
+        the same data.
     n_components_, n_iter_ : int
     converged_ : bool
     restarts_ : list of Bunch

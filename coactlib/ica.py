@@ -27,7 +27,9 @@ class ICA(KeptEveryRow, SingleView):
     It whitens the data and finds the rotation that makes the sources least Gaussian.
     With ``r = sqrt(1 + s**2)``, the mean of ``r`` measures a source's tails, and the
     mean of ``s / r`` its skew. Their squared distances from a Gaussian's approximate
-    its negentropy (Hyvärinen, 1998), whose sum over the sources is maximised.
+    its negentropy (Hyvärinen, 1998). The source's *own term* equals that near a
+    Gaussian, and grows as its square root further away (Section 5.5). The sum of the
+    own terms is maximised.
 
     Parameters
     ----------
@@ -64,7 +66,7 @@ class ICA(KeptEveryRow, SingleView):
         The rows that were set aside, counting from 0. The sources are white over the
         others, and `transform` maps every row.
     objective_ : float
-        The approximate negentropy, summed over the sources.
+        The sum of the sources' own terms.
     n_components_, n_iter_ : int
     converged_ : bool
 

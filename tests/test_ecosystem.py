@@ -79,6 +79,8 @@ def test_pandas_output_keeps_names_and_index(kind):
         assert isinstance(kind().fit_transform([X, Y])[1], pd.DataFrame)
 
 
+# With n_pca=20, a fold of 400 rows leaves the weaker source imprecise, and says so.
+@pytest.mark.filterwarnings("ignore:.*arbitrary:coactlib.DataWarning")
 @each(SEVERAL)
 def test_cross_validation_finds_the_dimensions_that_matter(kind):
     """Two shared sources lie behind one stronger private one, and before 17 weaker."""

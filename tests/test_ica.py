@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import linalg, optimize, signal
+from scipy import linalg, optimize, signal, stats
 from sklearn.decomposition import FastICA
 
 from coactlib import ICA, DataWarning, Whitening, metrics
 from coactlib.datasets import load_speech
-from tests.solve.reference import negentropy
+from tests.solve.reference import own
+from tests.test_glitches import worst_match
 
 SOLVERS = pytest.mark.parametrize("solver", ["quasi-newton", "fastica"])
 
@@ -22,8 +23,7 @@ def waves(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_finds_light_and_heavy_tails_together(solver, seed):
     sources, X = waves(seed)
-    matches = abs(np.corrcoef(sources.T, ICA(solver=solver).fit_transform(X).T)[:4, 4:])
-    assert matches.max(axis=1).min() > 0.99
+    assert worst_match(sources, ICA(solver=solver).fit_transform(X)) > 0.99
 
 
 def test_fastica_agrees_with_scikit_learn_given_the_same_contrast():
@@ -36,18 +36,43 @@ def test_fastica_agrees_with_scikit_learn_given_the_same_contrast():
     assert metrics.amari_index(ours.components_, theirs.mixing_) < 1e-6
 
 
-def test_the_default_finds_the_most_negentropy_that_a_search_over_angles_does():
+def test_the_default_finds_the_largest_own_terms_that_a_search_over_angles_does():
     rng = np.random.default_rng(0)
     X = np.c_[rng.poisson(1, 2000), rng.laplace(size=2000)] @ rng.normal(size=(2, 2))
     white = Whitening().fit_transform(X)
 
     def loss(angle):
-        return -negentropy(white @ linalg.expm([[0, angle], [-angle, 0]]))
+        return -own(white @ linalg.expm([[0, angle], [-angle, 0]]))
 
     [best] = optimize.brute(lambda angle: loss(angle[0]), [(0, np.pi / 2)])
     ica = ICA().fit(X)
     assert ica.objective_ == pytest.approx(-loss(best), abs=1e-6)
-    assert ica.objective_ == pytest.approx(negentropy(ica.transform(X)), abs=1e-6)
+    assert ica.objective_ == pytest.approx(own(ica.transform(X)), abs=1e-6)
+
+
+@pytest.mark.parametrize("others", [0, 4])
+def test_separates_a_rhythm_from_its_harmonic_at_every_phase(others):
+    """A blend of the two is skewed, though neither is."""
+    rng, angle = np.random.default_rng(0), 2 * np.pi * 7 * np.arange(5000) / 250
+    for phase in np.linspace(0, np.pi, 24, endpoint=False):
+        rhythms = np.c_[np.sin(angle), np.sin(2 * angle + phase)]
+        sources = np.c_[rhythms, rng.laplace(size=(5000, others))]
+        X = sources @ rng.normal(size=(2 + others, 2 + others))
+        assert worst_match(sources, ICA().fit_transform(X)) > 0.99
+
+
+@pytest.mark.filterwarnings("ignore::coactlib.DataWarning")
+def test_survives_two_per_cent_of_rows_at_five_standard_deviations():
+    right = 0
+    for rng in np.random.default_rng(0).spawn(20):
+        sources = rng.laplace(size=(5000, 6))
+        U, V = stats.ortho_group.rvs(6, size=2, random_state=rng)
+        X = sources @ (U * np.geomspace(1, 3, 6) @ V)
+        rows = rng.choice(5000, 100, replace=False)
+        X[rows] += 5 * X.std(axis=0) * rng.normal(size=(100, 6))
+        both = np.delete([sources, ICA().fit_transform(X)], rows, axis=1)
+        right += worst_match(*both) > 0.95
+    assert right >= 19
 
 
 def test_the_least_gaussian_source_comes_first():

@@ -38,11 +38,11 @@ S, X = draw(0)
 
 def test_separates_gaussian_sources_that_ica_cannot():
     by_time = by_shape = 0
-    for sources, mixed in map(draw, range(20)):
+    for sources, mixed in map(draw, range(100)):  # ICA is lucky in about one of 20
         by_time += worst_match(sources, SOBI().fit_transform(mixed)) > 0.99
         with warnings.catch_warnings(action="ignore", category=DataWarning):
             by_shape += worst_match(sources, ICA().fit_transform(mixed)) > 0.9
-    assert by_time >= 19 and by_shape <= 2
+    assert by_time >= 95 and by_shape <= 10
 
 
 def test_autocorrelations_are_powers_of_the_memory_and_give_the_order():

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._base.limits import warn
 from .._base.views import Array
-from .._solve.negentropy import Negentropy, own_terms
+from .._solve.negentropy import Negentropy, negentropies
 from .._solve.quasi_newton import minimise
 from .._solve.route import ROUGH_ITER, random_start
 from .._solve.sample import Sample
@@ -122,7 +122,7 @@ def _pilot(white: Array, guide: Guide | None) -> tuple[Array, Array]:
         start = random_start(objective.sample, np.random.default_rng(0))
         found = minimise(objective, start, PILOT_TOL, ROUGH_ITER, lambda point: None)
         rotation = found.point.rotations[0]
-    [negentropy], _ = own_terms(objective.moments(rotation[None]))
+    [negentropy] = negentropies(objective.moments(rotation[None]))
     return rotation, negentropy
 
 

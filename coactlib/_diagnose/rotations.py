@@ -11,6 +11,7 @@ import numpy as np
 from .._base.limits import warn
 from .._base.views import Array
 from .._solve.curvature import Curvature
+from .._solve.negentropy import Negentropy, flattening
 from .._solve.objective import Objective
 from .._solve.point import Point, by_angle, pairs, turned
 from .._solve.route import ROUGH_TOL
@@ -18,7 +19,9 @@ from .._solve.sample import Sample
 
 BLOCKS = 32
 OPEN = 0.06  # a squared error that leaves a correlation of 0.97 with the true source
-SURE = 2.5  # standard errors that a curvature must reach to be believed
+# The curvature that a search can find in Gaussian noise, times the number of rows.
+# The benchmarks count the warnings that these leave false or missing.
+CHANCE, CHANCE_PER_VIEW = 20, 12
 SLOW = 0.25  # the share of the variance between blocks at which drift is suspected
 
 
@@ -36,11 +39,8 @@ def squared_errors(
     # Each block's pull along the curvature's axes: (n_pairs, n_blocks, n_views).
     pulls = _pulls(sample, point).swapaxes(0, 1) @ curvature.vectors
 
-    # Even in noise a search finds about this much curvature, which is no evidence.
-    chance = (20 + 8 * sample.n_views) / sample.n_samples
-    beyond_ripple = curvature.values > SURE * _ripple(pulls, curvature.vectors)
-    evident = (curvature.values - chance).clip(0) * beyond_ripple
-
+    chance = _chance_curvature(sample, point, curvature.vectors)
+    evident = (curvature.values - chance).clip(0)
     turns = pulls / np.hypot(evident, 1 / sample.n_samples)[:, None]
     variances = ((turns @ curvature.vectors.mT) ** 2).sum(axis=1)
     errors = np.zeros((sample.width, sample.n_views))
@@ -68,17 +68,18 @@ def _pulls(sample: Sample, point: Point) -> Array:
     return pulls.reshape(count, -1, sample.n_views)
 
 
-def _ripple(pulls: Array, axes: Array) -> Array:
-    """Return the standard error that the curvature would have on each axis at a tie.
+def _chance_curvature(sample: Sample, point: Point, axes: Array) -> Array:
+    """Return the curvature on each axis that is no evidence, (n_pairs, n_views).
 
-    Between tied Gaussian groups the loss is flat, but for a ripple of noise, along an
-    axis on which their views turn together. A quarter turn only swaps sources, so the
-    ripple goes as cos(4 angle), and it bends 4 times as much as it slopes.
+    Even in noise a search ends on a peak, and more views let it find a sharper one.
+    The own term flattens the peak of a source that is far from Gaussian, and so it
+    flattens by the same factor the part of that peak which is due to chance.
     """
-    n_views = axes.shape[1]
-    # The squared angle of each view if all turn alike, and 0 if one turns alone.
-    together = (1 - (axes**4).sum(axis=1)).clip(0) / max(n_views - 1, 1)
-    return 4 * np.sqrt(together * (pulls**2).sum(axis=1))
+    in_noise = (CHANCE + CHANCE_PER_VIEW * sample.n_views) / sample.n_samples
+    factors = flattening(Negentropy(sample).moments(point.rotations))
+    k, m = pairs(sample.width)
+    of_pairs = (factors[:, k] + factors[:, m]) / 2
+    return in_noise * np.einsum("pia,ip->pa", axes**2, of_pairs)
 
 
 def carried(values: Array, before: Array, after: Array) -> Array:

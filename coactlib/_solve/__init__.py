@@ -5,10 +5,12 @@ Read the files in this order:
 - `sample`: the white views, cut into tiles, and the sweeps over them
 - `objective`: what a solver needs to know of the thing that it minimises
 - `sqrt`: the simplest objective; `student`: one with parameters, in NumPy
-- `negentropy`: the own term, which is ICA; `contrast`: that plus the shared term
+- `negentropy`: the own term, which is ICA; `shared`: the shared term
+- `contrast`: their sum, which is the default objective
 - `point` and `curvature`: the gradient at a place in the search, and its Hessian
 - `quasi_newton`: the solver for every objective; `classic`: the paper's solvers
 - `assignment`: which source of each view belongs to which group
+- `missed`: the jump to a correlation that the search has missed
 - `route`: the steps from a random start to a fitted model
 - `jacobi`: the joint diagonaliser of `SOBI`, which needs none of the above
 - `tails`: the `nu_` that describes a fitted group

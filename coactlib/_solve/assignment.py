@@ -25,7 +25,8 @@ def cross_dependence(sample: Sample) -> Array:
     """Measure the dependence between any two of the sample's latest sources.
 
     It is the sum of four squared correlations: between the contrast's two features, y
-    and sqrt(1 + y^2), of one source and those of the other.
+    and sqrt(1 + y^2), of one source and those of the other. The shared term weighs
+    those four unequally, and in this role would lose more of the faint groups.
 
     Returns
     -------

@@ -1,8 +1,8 @@
 """The default objective: each source's own term, and each group's shared term.
 
-The shared term is the mutual information that the features y and r = sqrt(1 + y^2) of
-a group's sources would have if they were Gaussian. With S their covariance, and S_i its
-2 x 2 block for view i, it is (sum log det S_i - log det S) / 2.
+Both are small functions of a few moments of the sources y and their sizes
+r = sqrt(1 + y^2): see `negentropy` and `shared`. This file measures those moments, and
+carries the derivatives by them back to each row.
 """
 
 from collections.abc import Iterator
@@ -15,12 +15,10 @@ from .._base.views import Array
 from .compiled import kernel
 from .negentropy import GAUSSIAN_R, own_terms
 from .objective import Loss, Objective
+from .shared import shared_terms
 from .tails import fit_nu
 
-OWN_WEIGHT = 0.5  # more neglects the couplings of real data; less loses faint sources
-# Added to the variances of y and r, as if both were measured with noise. It keeps the
-# term finite for identical views, and discounts the chance coincidences of rare peaks.
-RIDGES = [0.01, 0.15]
+OWN_WEIGHT = 0.5  # more neglects the couplings of real data; less costs precision
 
 
 class Contrast(Objective):
@@ -35,12 +33,11 @@ class Contrast(Objective):
         products, means, skew = sums[:, :-2], sums[:, -2], sums[:, -1, :n]
         own, weights = own_terms(np.array([means[:, n:].T, skew.T]) * sample.members)
 
-        S = products - means[..., None] * means[:, None] + np.diag(np.repeat(RIDGES, n))
-        alone, blocks = _invert(S * np.tile(np.eye(n), (2, 2)))
-        together, whole = _invert(S)
-        value = OWN_WEIGHT * own.sum() + (alone - together) / 2
+        S = products - means[..., None] * means[:, None]
+        shared, by_S = shared_terms(S, sample.searched, sample.n_samples)
+        value = OWN_WEIGHT * own.sum() + shared
 
-        M = whole - blocks  # the loss changes with the features f as M (f - means)
+        M = -2 * by_S  # the loss changes with the features f as M (f - means)
         weights *= -OWN_WEIGHT
         weights[0] -= np.einsum("kij,kj->ik", M[:, n:], means)
         given = (np.ascontiguousarray(a, sample.real) for a in (M, weights))
@@ -56,27 +53,6 @@ class Contrast(Objective):
 
 
 @kernel
-def _invert(S: Array) -> tuple[float, Array]:
-    """Return the summed log det of positive definite matrices, and their inverses.
-
-    They are small and need no pivoting, so Gauss-Jordan elimination outruns LAPACK.
-    """
-    log_det, inverses = 0.0, S.copy()
-    for A in inverses:
-        for p in range(len(A)):
-            pivot, A[p, p] = A[p, p], 1
-            log_det += np.log(pivot)
-            for j in range(len(A)):
-                A[p, j] /= pivot
-            for i in range(len(A)):
-                if i != p and A[i, p]:
-                    factor, A[i, p] = A[i, p], 0
-                    for j in range(len(A)):
-                        A[i, j] -= factor * A[p, j]
-    return log_det, inverses
-
-
-@kernel
 def _root(y: Any) -> tuple[Any, Any]:
     """Return r = sqrt(1 + y^2) - GAUSSIAN_R, and q = 1 / sqrt(1 + y^2)."""
     real = type(y)
@@ -87,21 +63,23 @@ def _root(y: Any) -> tuple[Any, Any]:
 
 @kernel
 def _sums(y: Array) -> Array:
-    """For each group, sum f f' for f = (y, r), then f, and then y q."""
+    """For each group, sum f f' for f = (y, r), then f, and then y q.
+
+    A source's y y and y r with itself are left at 0, since no term needs them.
+    """
     n, width, rows = y.shape
     real = y.dtype.type
     r, sums = np.empty((n, rows), y.dtype), np.zeros((width, 2 * n + 2, 2 * n))
     for k in range(width):
         S = sums[k]
         for i in range(n):
-            tails = skew = yy = yr = rr = real(0)
+            tails = skew = rr = real(0)
             for t in range(rows):
                 a = y[i, k, t]
                 b, q = _root(a)
-                r[i, t], tails, skew = b, tails + b, skew + a * q
-                yy, yr, rr = yy + a * a, yr + a * b, rr + b * b
+                r[i, t], tails, skew, rr = b, tails + b, skew + a * q, rr + b * b
             S[-2, n + i], S[-1, i] = tails, skew  # y itself sums to 0 over all tiles
-            S[i, i], S[i, n + i], S[n + i, i], S[n + i, n + i] = yy, yr, yr, rr
+            S[n + i, n + i] = rr
             for j in range(i):
                 yy = yr = ry = rr = real(0)
                 for t in range(rows):
@@ -124,14 +102,12 @@ def _score(M: Array, weights: Array, y: Array) -> Array:
     score = np.empty_like(y)
     for k in range(width):
         for i in range(n):
-            by_r, by_skew = weights[0, i, k], weights[1, i, k]
-            yy, yr, rr = M[k, i, i], M[k, i, n + i], M[k, n + i, n + i]
+            by_r, by_skew, rr = weights[0, i, k], weights[1, i, k], M[k, n + i, n + i]
             for t in range(rows):
                 a = y[i, k, t]
                 b, q = _root(a)
                 r[i, t], u[i, t] = b, a * q
-                own = a * q * by_r + q * q * q * by_skew
-                score[i, k, t] = own + yy * a + yr * b + a * q * (yr * a + rr * b)
+                score[i, k, t] = a * q * (by_r + rr * b) + q * q * q * by_skew
         for i in range(n):
             for j in range(n):
                 if j == i:

@@ -2,7 +2,9 @@
 
 With r = sqrt(1 + y^2), the *tails* are E[r] less a Gaussian's, negative if heavy, and
 the *skew* is E[y / r]. Negentropy is about half the sum of their squares, each divided
-by its variance under a Gaussian (Hyvärinen, 1998).
+by its variance under a Gaussian (Hyvärinen, 1998). We call that J, with less weight on
+the skew. The own term is sqrt(KNEE^2 + 2 KNEE J) - KNEE. Near a Gaussian it equals J.
+Far from one it grows as the root of J, so that no sparse source outweighs all else.
 """
 
 from functools import partial
@@ -18,14 +20,27 @@ from .products import products
 GAUSSIAN_R = 1.3545308064813153  # E[r] for a standard normal y
 # The variances of r and y / r for it, less what 1, y and y^2 explain.
 VARIANCES = np.array([0.0056954596421, 0.0252187882793])[:, None, None]
+SKEW_WEIGHT = 1 / 3  # 0.4 can mix a rhythm with its harmonic, and 0.25 binary sources
+KNEE = 0.008  # the negentropy beyond which the own term grows only as a square root
+
+
+def negentropies(moments: Array) -> Array:
+    """Return J for each source, from tails and skew of shape (2, n_views, width)."""
+    tails, skew = moments**2 / VARIANCES
+    return (tails + SKEW_WEIGHT * skew) / 2
+
+
+def flattening(moments: Array) -> Array:
+    """Return the own term's derivative by J: 1 for a Gaussian, and less for others."""
+    return 1 / np.sqrt(1 + 2 * negentropies(moments) / KNEE)
 
 
 def own_terms(moments: Array) -> tuple[Array, Array]:
-    """Return each source's negentropy, and its derivatives by the tails and skew.
-
-    The `moments` are those two, of shape (2, n_views, width).
-    """
-    return (moments**2 / VARIANCES).sum(axis=0) / 2, moments / VARIANCES
+    """Return each source's own term, and its derivatives by the tails and skew."""
+    factors = flattening(moments)
+    slopes = factors * moments / VARIANCES
+    slopes[1] *= SKEW_WEIGHT
+    return KNEE / factors - KNEE, slopes
 
 
 class Negentropy(Objective):

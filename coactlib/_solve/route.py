@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.views import Array
-from . import contrast, sqrt, student  # noqa: F401  (each density lists itself)
+from . import sqrt, student  # noqa: F401  (each density lists itself)
 from .assignment import assign, cross_dependence
 from .classic import fixed_point, gradient_descent
+from .contrast import Contrast
+from .missed import add_missed
 from .negentropy import Negentropy
 from .objective import DENSITIES, Objective
 from .point import turned
@@ -23,7 +25,7 @@ SOLVERS: dict[str, Callable[..., Solution]] = {
 ROUGH_TOL, ROUGH_ITER = 0.03, 100  # for a fit that only makes the sources recognisable
 THINNED_TOL = 0.1  # on a few rows, smaller steps would only fit their noise
 SLIGHT = 0.1  # radians: a fit that turns no source further cannot change the groups
-MAX_ROUNDS = 5  # of fitting and assigning, which need not settle on real data
+MAX_ROUNDS = 5  # of fitting and jumping, which need not settle on real data
 
 
 class Options(NamedTuple):
@@ -78,7 +80,10 @@ def approach(
 def couple(
     sample: Sample, rotations: Array, options: Options, watch: Watcher
 ) -> tuple[Objective, Solution]:
-    """Fit all views jointly and assign in turn, until nothing moves."""
+    """Fit all views jointly, and make the jumps that a fit cannot, until nothing moves.
+
+    One jump brings in a missed correlation, and the other reorders the sources.
+    """
     solve, n_iter = SOLVERS[options.solver], 0
     for rounds in range(1, MAX_ROUNDS + 1):
         objective = DENSITIES[options.density](sample, rotations, options.nu)
@@ -86,11 +91,15 @@ def couple(
         found = solve(objective, rotations, options.tol, budget, watch)
         point, steps = found.point, found.n_iter
         n_iter += steps
+        if not options.realign or steps == budget or rounds == MAX_ROUNDS:
+            break
         slight = turned(rotations, point.rotations) < SLIGHT
         settled = slight and (rounds > 1 or options.init == "ica")
-        if settled or not options.realign or steps == budget or rounds == MAX_ROUNDS:
-            break
-        rotations = _regroup(sample, point.rotations)
+        rotations = point.rotations
+        if isinstance(objective, Contrast):
+            rotations = add_missed(objective, point)
+        if not settled or rotations is not point.rotations:
+            rotations = _regroup(sample, rotations)
         if rotations is point.rotations:
             break
     return objective, found._replace(n_iter=n_iter)

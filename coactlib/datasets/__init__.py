@@ -3,6 +3,7 @@
 from coactlib.datasets._generate import Mixture, make_coactivated
 from coactlib.datasets._load import (
     EEG,
+    ExchangeRates,
     LightCurves,
     Motion,
     Neurons,
@@ -10,6 +11,7 @@ from coactlib.datasets._load import (
     Speech,
     Video,
     load_eeg,
+    load_exchange_rates,
     load_light_curves,
     load_motion,
     load_neurons,
@@ -21,6 +23,7 @@ from coactlib.datasets._sample import signal_windows, video_patches
 
 __all__ = [
     "EEG",
+    "ExchangeRates",
     "LightCurves",
     "Mixture",
     "Motion",
@@ -29,6 +32,7 @@ __all__ = [
     "Speech",
     "Video",
     "load_eeg",
+    "load_exchange_rates",
     "load_light_curves",
     "load_motion",
     "load_neurons",

@@ -190,6 +190,32 @@ class Room:
     rate: int
 
 
+@dataclass(frozen=True, eq=False)
+class ExchangeRates:
+    """The euro's daily exchange rates, as :func:`load_exchange_rates` returns them.
+
+    Attributes
+    ----------
+    rates : array of shape (n_days, n_currencies)
+        Units of each currency for one euro.
+    dates : datetime64 array of shape (n_days,)
+        The business days, in order.
+    currencies : list of str
+        The three-letter code of each currency.
+
+    Examples
+    --------
+    >>> from coactlib.datasets import load_exchange_rates
+    >>> euro = load_exchange_rates()
+    >>> print(euro.dates[0], euro.rates[0, euro.currencies.index("USD")])
+    1999-01-04 1.1789
+    """
+
+    rates: np.ndarray
+    dates: np.ndarray
+    currencies: list[str]
+
+
 def load_video() -> Video:
     """Load 14 seconds of hand-held video of a cockatoo, from imageio's samples.
 
@@ -347,6 +373,32 @@ def load_room() -> Room:
     stored = _read("room")
     azimuths = stored["azimuths"].astype(int)
     return Room(stored["responses"] / 2**15, azimuths, int(stored["rate"]))
+
+
+def load_exchange_rates() -> ExchangeRates:
+    """Load the euro's reference rates in twelve currencies, from 1999 to 2025.
+
+    The source is the European Central Bank, which offers them free of charge. If you
+    publish from them, cite it, and state any change, such as taking returns. The rates
+    themselves drift: fit their daily log returns, as below.
+
+    Returns
+    -------
+    ExchangeRates
+        ``rates`` of shape (6913, 12), their ``dates``, and the ``currencies``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from coactlib.datasets import load_exchange_rates
+    >>> returns = np.diff(np.log(load_exchange_rates().rates), axis=0)
+    >>> today, tomorrow = returns[:-1], returns[1:]  # two views
+    >>> today.shape
+    (6911, 12)
+    """
+    stored = _read("exchange_rates")
+    dates = stored["dates"].astype("datetime64[D]")
+    return ExchangeRates(stored["rates"], dates, stored["currencies"].tolist())
 
 
 def _read(name: str) -> dict[str, np.ndarray]:

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 from coactlib.datasets import (
     load_eeg,
+    load_exchange_rates,
     load_light_curves,
     load_motion,
     load_neurons,
@@ -113,6 +114,18 @@ def test_a_sound_is_louder_and_earlier_in_the_nearer_ear():
     assert responses.argmax(axis=2).argmin(axis=1).tolist() == nearer
 
 
+def test_exchange_rates_are_units_for_one_euro_on_business_days():
+    euro = load_exchange_rates()
+    assert euro.rates.shape == (6913, 12) and (euro.rates > 0).all()
+    assert euro.dates[[0, -1]].astype(str).tolist() == ["1999-01-04", "2025-12-31"]
+    assert np.is_busday(euro.dates).all() and (euro.dates[1:] > euro.dates[:-1]).all()
+    # The franc's largest move came on the day that its floor of 1.20 was given up.
+    franc = euro.rates[:, euro.currencies.index("CHF")]
+    day = np.diff(np.log(franc)).argmin() + 1
+    assert str(euro.dates[day]) == "2015-01-15"
+    assert franc[day - 1] == pytest.approx(1.2, abs=0.005)
+
+
 def test_changing_a_result_does_not_change_the_next():
     load_video().frames[:] = 0
     assert load_video().frames.any()
@@ -122,5 +135,5 @@ def test_every_file_is_credited():
     folder = files("coactlib.datasets") / "data"
     credits = (folder / "CREDITS.md").read_text(encoding="utf-8")
     names = {file.name for file in folder.iterdir()} - {"CREDITS.md"}
-    assert len(names) == 12
+    assert len(names) == 13
     assert [name for name in names if name not in credits] == []

@@ -1,9 +1,11 @@
 """Each loss in plain NumPy and SciPy, as the truth for the library's."""
 
+from itertools import combinations
+
 import numpy as np
 from scipy import stats
 
-from coactlib._solve.contrast import OWN_WEIGHT, RIDGES
+from coactlib._solve.contrast import Contrast
 from coactlib._solve.student import JITTER
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(200)
@@ -16,23 +18,28 @@ def unexplained_variance(feature):
     return _WEIGHTS @ (feature(_NODES) - np.polyval(fitted, _NODES)) ** 2
 
 
-def negentropy(y):
+def own(y):
     """Sum the own terms of a group's sources, of shape (n_samples, n)."""
-    return sum(
-        ((f(y).mean(axis=0) - _WEIGHTS @ f(_NODES)) ** 2).sum()
-        / (2 * unexplained_variance(f))
+    tails, skew = (
+        (f(y).mean(axis=0) - _WEIGHTS @ f(_NODES)) ** 2 / unexplained_variance(f)
         for f in (lambda y: np.hypot(1, y), lambda y: np.sin(np.arctan(y)))
     )
+    return (np.sqrt(0.008**2 + 0.008 * (tails + skew / 3)) - 0.008).sum()
 
 
-def contrast(y):
-    def entropy(y):
-        S = np.cov(np.c_[y, np.hypot(1, y)].T, bias=True)
-        ridge = np.diag(np.repeat(RIDGES, y.shape[1]))
-        return stats.multivariate_normal(cov=S + ridge).entropy()
+def contrast(y, widths):
+    def cov(a, b):
+        return np.cov(a, b, bias=True)[0, 1]
 
-    shared = sum(entropy(y[:, [i]]) for i in range(y.shape[1])) - entropy(y)
-    return OWN_WEIGHT * negentropy(y) + shared
+    total, y, r = own(y) / 2, y.T, np.hypot(1, y.T)
+    v = r.var(axis=1) + 0.15
+    for i, j in combinations(range(len(y)), 2):
+        c = cov(y[i], y[j])
+        e = (cov(r[i], r[j]) - 0.163 * c**2) / np.sqrt(v[i] * v[j])
+        f_squares = cov(y[i], r[j]) ** 2 / v[j] + cov(y[j], r[i]) ** 2 / v[i]
+        delta = 2 * (widths[i] ** 0.5 + widths[j] ** 0.5) / len(y[i]) ** 0.5
+        total += 4 * c**4 / (c**2 + delta**2) + (e**2 + f_squares) / 2
+    return total
 
 
 def student(y, R, nu):
@@ -43,7 +50,7 @@ def student(y, R, nu):
 
 
 GAINS = {
-    "Negentropy": negentropy,
+    "Negentropy": own,
     "Contrast": contrast,
     "Sqrt": lambda y: -np.sqrt(0.1 + (y**2).sum(axis=1)).mean(),
     "Student": student,
@@ -59,7 +66,7 @@ def loss(objective, rotations, parameters):
     total = 0
     for k, held in enumerate(objective.sample.members.T):
         y = np.column_stack([sources[i][:, k] for i in np.flatnonzero(held)])
-        shape = []
+        shape = [objective.sample.widths[held]] * isinstance(objective, Contrast)
         if parameters.size:
             learned = objective.describe(parameters)
             shape = [learned["R"][k][np.ix_(held, held)], learned["nu"][k]]

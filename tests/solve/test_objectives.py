@@ -66,7 +66,7 @@ def test_gradient_agrees_with_finite_differences(problem):
         moved = objective.move(objective.parameters, h * others)
         return reference.loss(objective, turn(rotations, h * angles), moved)
 
-    slope = (loss(1e-4) - loss(-1e-4)) / 2e-4
+    slope = (loss(1e-5) - loss(-1e-5)) / 2e-5
     assert gradient @ np.r_[angles, others] == pytest.approx(slope, rel=1e-5)
 
 

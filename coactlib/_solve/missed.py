@@ -1,0 +1,67 @@
+"""Bring into a fit any correlation between the views that it has missed.
+
+A shared source may be spread thinly over many noisy sensors. If their noise is far from
+Gaussian, the sensors themselves are a local maximum of the contrast, which a smooth
+search cannot leave. CCA has no local maxima, so it can show where to jump.
+"""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from .._base.views import Array
+from .contrast import Contrast
+from .point import Point
+from .sample import Sample
+
+INVOLVED = 0.5  # a view takes part if its weights are this long beside the longest
+
+
+def add_missed(contrast: Contrast, point: Point) -> Array:
+    """Make groups of missed canonical components, for as long as the contrast rises.
+
+    The `point` must be the last that was evaluated. Return the new rotations, or the
+    point's own if nothing gains; the sample is left at those.
+    """
+    sample, rotations, loss = contrast.sample, point.rotations, point.loss.value
+    for _ in range(sample.width):
+        trial = _make_group(_missed_component(sample), sample) @ rotations
+        trial_loss = contrast.loss(trial, point.parameters).value
+        if trial_loss > loss - 1 / sample.n_samples:  # a smaller gain means nothing
+            break
+        rotations, loss = trial, trial_loss
+    sample.rotate(rotations)
+    return rotations
+
+
+def _missed_component(sample: Sample) -> Array:
+    """Run multi-set CCA on the correlations between sources of different groups.
+
+    Return its first component, as weights on the sources, of shape (n_views, width).
+    """
+
+    def sums(y: Array) -> Array:
+        stacked = y.reshape(-1, y.shape[2])
+        return stacked @ stacked.T
+
+    groups, free = np.tile(np.arange(sample.width), sample.n_views), sample.free.ravel()
+    missed = (sample.mean(sums) * (groups[:, None] != groups))[np.ix_(free, free)]
+    _, leading = eigh(missed, subset_by_index=[len(missed) - 1] * 2)
+    weights = np.zeros(sample.free.shape)
+    weights[sample.free] = leading[:, 0]
+    return weights
+
+
+def _make_group(weights: Array, sample: Sample) -> Array:
+    """Return for each view a reflection that makes the `weights` one of its sources.
+
+    They replace the group that is most like them, and the others move very little.
+    """
+    lengths = np.linalg.norm(weights, axis=1)
+    involved = np.flatnonzero(lengths >= INVOLVED * lengths.max())
+    group = (weights[:, : sample.searched[involved].min()] ** 2).sum(axis=0).argmax()
+    reflections = np.tile(np.eye(sample.width), (sample.n_views, 1, 1))
+    for i in involved:
+        normal = weights[i] / lengths[i]  # Householder's, once the next line is added
+        normal[group] += np.copysign(1, normal[group])
+        reflections[i] -= 2 * np.outer(normal, normal) / (normal @ normal)
+    return reflections
