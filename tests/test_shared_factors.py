@@ -12,6 +12,12 @@ from tests.test_regimes import assert_nearly_always, mixed
 # A factor leaves the rotation of some noise open, and a rare peak of t(3) is a glitch.
 pytestmark = pytest.mark.filterwarnings("ignore::coactlib.DataWarning")
 T = 5000
+
+
+def sparse(rng, size):
+    return zscore((rng.random(size) < 0.05) * rng.normal(size=size))
+
+
 NOISES = {
     "t(3)": lambda rng, size: rng.standard_t(3, size) / 3**0.5,
     "Laplace": lambda rng, size: zscore(rng.laplace(size=size)),
@@ -19,11 +25,8 @@ NOISES = {
     "exponential": lambda rng, size: rng.exponential(size=size),
     "counts": lambda rng, size: zscore(rng.poisson(0.2, size)),
     "binary": lambda rng, size: rng.choice([-1.0, 1.0], size),
+    "sparse": sparse,
 }
-
-
-def sparse(rng, size):
-    return zscore((rng.random(size) < 0.05) * rng.normal(size=size))
 
 
 def finds_what_cca_finds(views, count=1):
@@ -46,12 +49,12 @@ def test_a_gaussian_factor_in_eight_noisy_columns(noise, sd, n_views):
     assert_nearly_always(trial)
 
 
-@pytest.mark.parametrize("noise", [sparse, NOISES["binary"]], ids=["sparse", "binary"])
+@pytest.mark.parametrize("noise", ["sparse", "binary"])
 def test_two_factors_spread_so_thinly_that_the_sensors_are_a_local_maximum(noise):
     def trial(seed, rng):
         factors = rng.normal(size=(T, 2)) * [0.3, 0.2]
         views = [
-            factors @ rng.choice([-1, 1], (2, width)) + noise(rng, (T, width))
+            factors @ rng.choice([-1, 1], (2, width)) + NOISES[noise](rng, (T, width))
             for width in (30, 24)
         ]
         return finds_what_cca_finds(views, count=2)

@@ -11,17 +11,16 @@ The shared term is the sum, over the pairs of views, of
 
     CORRELATION_WEIGHT c^4 / (c^2 + delta^2) + (e^2 + f_ij^2 + f_ji^2) / 2.
 
-The first part is about c^2 for a correlation well above delta, and about 0 for one that
-chance would give. Section 11.5 of the book derives each part.
+The first part grows as c^2 for a correlation well above delta, and is about 0 for one
+that chance would give. Section 11.5 of the book derives each part.
 """
 
 import numpy as np
 
 from .._base.views import Array
 
-CORRELATION_WEIGHT = (
-    4  # with less, noisy sensors win over a weak source that they share
-)
+CORRELATION_WEIGHT = 8  # with less, noisy sensors win over a weak source they share
+MARGIN = 3  # delta is this many times the largest correlation that CCA finds in noise
 IMPLIED = 0.163  # the sizes of two Gaussians have a covariance of about this times c^2
 RIDGE = 0.15  # as if r were measured with noise: sizes that hardly vary count little
 
@@ -39,8 +38,7 @@ def shared_terms(S: Array, widths: Array, n_samples: int) -> tuple[float, Array]
     """
     n = len(widths)
     y, r = slice(n), slice(n, None)
-    # CCA finds a correlation of about half of delta between two views of pure noise.
-    delta = 2 * np.add.outer(widths**0.5, widths**0.5) / n_samples**0.5
+    delta = MARGIN * np.add.outer(widths**0.5, widths**0.5) / n_samples**0.5
     between = S * np.tile(1 - np.eye(n), (2, 2))  # no view is paired with itself
     v = np.einsum("kii->ki", S[:, r, r]) + RIDGE
     scale_f = 1 / np.sqrt(v[:, None])
