@@ -21,7 +21,7 @@ BLOCKS = 32
 OPEN = 0.06  # a squared error that leaves a correlation of 0.97 with the true source
 # The curvature that a search can find in Gaussian noise, times the number of rows.
 # The benchmarks count the warnings that these leave false or missing.
-CHANCE, CHANCE_PER_VIEW = 20, 16
+CHANCE, CHANCE_PER_VIEW = 20, 13
 SLOW = 0.25  # the share of the variance between blocks at which drift is suspected
 
 

@@ -19,8 +19,9 @@ import numpy as np
 
 from .._base.views import Array
 
-CORRELATION_WEIGHT = 8  # with less, noisy sensors win over a weak source they share
-MARGIN = 3  # delta is this many times the largest correlation that CCA finds in noise
+# With less, noisy sensors win over a weak source that they share. More costs precision.
+CORRELATION_WEIGHT = 6
+MARGIN = 2.5  # delta over the largest correlation that CCA finds in pure noise
 IMPLIED = 0.163  # the sizes of two Gaussians have a covariance of about this times c^2
 RIDGE = 0.15  # as if r were measured with noise: sizes that hardly vary count little
 

@@ -37,8 +37,8 @@ def contrast(y, widths):
         c = cov(y[i], y[j])
         e = (cov(r[i], r[j]) - 0.163 * c**2) / np.sqrt(v[i] * v[j])
         f_squares = cov(y[i], r[j]) ** 2 / v[j] + cov(y[j], r[i]) ** 2 / v[i]
-        delta = 3 * (widths[i] ** 0.5 + widths[j] ** 0.5) / len(y[i]) ** 0.5
-        total += 8 * c**4 / (c**2 + delta**2) + (e**2 + f_squares) / 2
+        delta = 2.5 * (widths[i] ** 0.5 + widths[j] ** 0.5) / len(y[i]) ** 0.5
+        total += 6 * c**4 / (c**2 + delta**2) + (e**2 + f_squares) / 2
     return total
 
 
