@@ -67,6 +67,17 @@ def test_kinds_of_tails(kinds, rho):
     assert_nearly_always(trial)
 
 
+@pytest.mark.parametrize("n_views", [5, 10])
+def test_chance_differences_in_many_equal_correlations_do_not_decide(n_views):
+    options = {"n_views": n_views, "sources": "uniform", "correlations": 0.3}
+
+    def trial(seed, rng):
+        truth = make_coactivated(1500, random_state=seed, **options)
+        return is_right(CoactivatedICA().fit(truth.views).components_, truth)
+
+    assert_nearly_always(trial)
+
+
 @pytest.mark.parametrize(
     "widths, keep", [([6, 10, 15], 3), ([6, 10, 15], None), ([64, 8, 3], 3)], ids=str
 )

@@ -19,9 +19,9 @@ from .._solve.sample import Sample
 
 BLOCKS = 32
 OPEN = 0.06  # a squared error that leaves a correlation of 0.97 with the true source
-# The curvature that a search can find in Gaussian noise, times the number of rows.
-# The benchmarks count the warnings that these leave false or missing.
-CHANCE, CHANCE_PER_VIEW = 20, 13
+# The curvature that a search can find in one view of Gaussian noise, times the number
+# of rows. The benchmarks count the warnings that this leaves false or missing.
+CHANCE = 28
 SLOW = 0.25  # the share of the variance between blocks at which drift is suspected
 
 
@@ -75,7 +75,7 @@ def _chance_curvature(sample: Sample, point: Point, axes: Array) -> Array:
     The own term flattens the peak of a source that is far from Gaussian, and so it
     flattens by the same factor the part of that peak which is due to chance.
     """
-    in_noise = (CHANCE + CHANCE_PER_VIEW * sample.n_views) / sample.n_samples
+    in_noise = CHANCE * sample.n_views**0.5 / sample.n_samples
     factors = flattening(Negentropy(sample).moments(point.rotations))
     k, m = pairs(sample.width)
     of_pairs = (factors[:, k] + factors[:, m]) / 2

@@ -27,7 +27,7 @@ def own(y):
     return (np.sqrt(0.008**2 + 0.008 * (tails + skew / 3)) - 0.008).sum()
 
 
-def contrast(y, widths):
+def contrast(y, widths, n_views):
     def cov(a, b):
         return np.cov(a, b, bias=True)[0, 1]
 
@@ -37,8 +37,9 @@ def contrast(y, widths):
         c = cov(y[i], y[j])
         e = (cov(r[i], r[j]) - 0.163 * c**2) / np.sqrt(v[i] * v[j])
         f_squares = cov(y[i], r[j]) ** 2 / v[j] + cov(y[j], r[i]) ** 2 / v[i]
-        delta = 2.5 * (widths[i] ** 0.5 + widths[j] ** 0.5) / len(y[i]) ** 0.5
-        total += 6 * c**4 / (c**2 + delta**2) + (e**2 + f_squares) / 2
+        c0 = 2.5 * (widths[i] ** 0.5 + widths[j] ** 0.5) / len(y[i]) ** 0.5
+        total += 6 * c**4 / (c**2 + c0**2) / (n_views - 1)
+        total += (e**2 + f_squares) / 2 / np.sqrt(n_views - 1)
     return total
 
 
@@ -66,7 +67,9 @@ def loss(objective, rotations, parameters):
     total = 0
     for k, held in enumerate(objective.sample.members.T):
         y = np.column_stack([sources[i][:, k] for i in np.flatnonzero(held)])
-        shape = [objective.sample.widths[held]] * isinstance(objective, Contrast)
+        shape = []
+        if isinstance(objective, Contrast):
+            shape = [objective.sample.widths[held], len(sources)]
         if parameters.size:
             learned = objective.describe(parameters)
             shape = [learned["R"][k][np.ix_(held, held)], learned["nu"][k]]
