@@ -35,7 +35,7 @@ class CoactivatedICA(KeptEveryRow, MultiView):
     variance. The default objective finds those, and also sources that are correlated,
     light-tailed, skewed or discrete. The search runs ICA on each view at its full
     width, groups the sources by linear assignment, fits all views jointly, and brings
-    in any correlation that CCA finds between the groups. It repeats the last three
+    in strong correlations that CCA finds between the groups. It repeats the last three
     steps until nothing moves (five times at most). Only then does it keep the
     strongest.
 

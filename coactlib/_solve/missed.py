@@ -1,4 +1,4 @@
-"""Bring into a fit any correlation between the views that it has missed.
+"""Bring into a fit the strong correlations between views that it has missed.
 
 A shared source may be spread thinly over many noisy sensors. If their noise is far from
 Gaussian, the sensors themselves are a local maximum of the contrast, which a smooth
