@@ -17,6 +17,9 @@ FLOOR = 10  # over the number of rows: the least curvature that is believed
 DAMPING = 3  # raises that floor by so many times the gradient on a pair's sources
 MAX_STEP = 0.7  # in any one angle or parameter
 REBUILD = 20  # the most steps between two measurements of the curvature
+# The most travel between them. If it were MAX_STEP itself, rounding would decide
+# whether one longest step exceeds it, and so which maximum a search reaches.
+MAX_TRAVEL = 1.01 * MAX_STEP
 PATIENCE = 10  # steps without progress, after which single precision is blamed
 HALVINGS = 10  # of a step, before the line search gives up
 
@@ -68,7 +71,7 @@ def minimise(
                 point = evaluate(objective, *point[:2])
             checkpoint = point
         travelled, age = travelled + abs(step).max(), age + 1
-        if travelled > MAX_STEP or age == REBUILD:
+        if travelled > MAX_TRAVEL or age == REBUILD:
             curvature, travelled, age = Curvature(objective, point), 0, 0
         watch(point.gradient)
     return Solution(point, n_iter, True, curvature)
