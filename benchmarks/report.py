@@ -80,7 +80,7 @@ def costs(rows: list[Cost]) -> str:
 
 
 def regimes(results: dict[str, dict[str, tuple[int, float]]]) -> str:
-    """Plot the counts of right fits, and return the table of their errors."""
+    """Plot the counts of right fits, and return the tables of their errors."""
     methods = list(next(iter(results.values())))
     counts = np.array(
         [[count for count, _ in row.values()] for row in results.values()]
@@ -94,11 +94,17 @@ def regimes(results: dict[str, dict[str, tuple[int, float]]]) -> str:
     ax.set_yticks(range(len(results)), list(results))
     ax.set(xlabel="Method", ylabel="Sources")
     _save("regimes")
-    rows = (
-        [name, *(f"{n} ({isi:.3f})" if n else "0" for n, isi in row.values())]
-        for name, row in results.items()
-    )
-    return _table(["Sources", *methods], rows)
+
+    def table(shown: list[str]) -> str:
+        cells = {name: [row[m] for m in shown] for name, row in results.items()}
+        rows = (
+            [name, *(f"{n} ({isi:.3f})" if n else "0" for n, isi in row)]
+            for name, row in cells.items()
+        )
+        return _table(["Sources", *shown], rows)
+
+    middle = len(methods) // 2  # one table would be too wide for the page
+    return f"{table(methods[:middle])}\n\n{table(methods[middle:])}"
 
 
 def doubts(results: dict[tuple[int, int], Array]) -> str:
