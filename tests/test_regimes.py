@@ -68,8 +68,9 @@ def test_kinds_of_tails(kinds, rho):
 
 
 @pytest.mark.parametrize("n_views", [5, 10])
-def test_chance_differences_in_many_equal_correlations_do_not_decide(n_views):
-    options = {"n_views": n_views, "sources": "uniform", "correlations": 0.3}
+@pytest.mark.parametrize("rho", [0.3, 0.9])
+def test_light_tails_decide_between_groups_of_equal_correlations(n_views, rho):
+    options = {"n_views": n_views, "sources": "uniform", "correlations": rho}
 
     def trial(seed, rng):
         truth = make_coactivated(1500, random_state=seed, **options)
