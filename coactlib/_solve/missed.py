@@ -13,7 +13,7 @@ from .contrast import Contrast
 from .point import Point
 from .sample import Sample
 
-INVOLVED = 0.5  # a view takes part if its weights are this long beside the longest
+INVOLVED = 0.5  # a view jumps only if its weights have this share of the longest
 
 
 def add_missed(contrast: Contrast, point: Point) -> Array:
@@ -61,7 +61,8 @@ def _make_group(weights: Array, sample: Sample) -> Array:
     group = (weights[:, : sample.searched[involved].min()] ** 2).sum(axis=0).argmax()
     reflections = np.tile(np.eye(sample.width), (sample.n_views, 1, 1))
     for i in involved:
-        normal = weights[i] / lengths[i]  # Householder's, once the next line is added
+        # A mirror with this normal swaps the weights and the group's axis, up to sign.
+        normal = weights[i] / lengths[i]
         normal[group] += np.copysign(1, normal[group])
         reflections[i] -= 2 * np.outer(normal, normal) / (normal @ normal)
     return reflections

@@ -21,7 +21,7 @@ GAUSSIAN_R = 1.3545308064813153  # E[r] for a standard normal y
 # The variances of r and y / r for it, less what 1, y and y^2 explain.
 VARIANCES = np.array([0.0056954596421, 0.0252187882793])[:, None, None]
 SKEW_WEIGHT = 1 / 3  # 0.4 can mix a rhythm with its harmonic, and 0.25 binary sources
-KNEE = 0.008  # the negentropy beyond which the own term grows only as a square root
+KNEE = 0.008  # the book's J_0: well beyond it, the own term grows as a square root
 
 
 def negentropies(moments: Array) -> Array:

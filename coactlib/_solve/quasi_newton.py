@@ -17,8 +17,9 @@ FLOOR = 10  # over the number of rows: the least curvature that is believed
 DAMPING = 3  # raises that floor by so many times the gradient on a pair's sources
 MAX_STEP = 0.7  # in any one angle or parameter
 REBUILD = 20  # the most steps between two measurements of the curvature
-# The most travel between them. If it were MAX_STEP itself, rounding would decide
-# whether one longest step exceeds it, and so which maximum a search reaches.
+# The furthest that the angles may move between two such measurements. If this were
+# MAX_STEP, rounding would decide whether a step of that length exceeds it, and with
+# that, which maximum the search reaches.
 MAX_TRAVEL = 1.01 * MAX_STEP
 PATIENCE = 10  # steps without progress, after which single precision is blamed
 HALVINGS = 10  # of a step, before the line search gives up
