@@ -5,18 +5,18 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from coactlib import CoactivatedICA, Whitening, datasets
 from coactlib._solve.contrast import Contrast
-from coactlib._solve.point import evaluate
-from coactlib._solve.products import products
-from coactlib._solve.sample import Sample
-from coactlib._solve.threads import Workers, workers
+from coactlib._solve.tiles import Sample
+from coactlib._stats import Array
+from coactlib._threads import use_threads
 
 from .timing import once, race
 
@@ -38,23 +38,25 @@ class Cost(NamedTuple):
 def one_pass() -> Iterator[Cost]:
     """Time a pass of the contrast at n = 5, d = 50, and its matrix products alone."""
     views = datasets.make_coactivated(n_views=5, n_components=50).views
-    white = [Whitening().fit_transform(X) for X in views]
-    one, two = Sample(white, Workers(1)), Sample(white, Workers(2))
-    rotations = np.tile(np.eye(50), (5, 1, 1))
+    sample = Sample([Whitening().fit_transform(X) for X in views])
+    # They all differ, or the sample would keep its sources from the pass before.
+    rotations = np.linalg.qr(
+        np.random.default_rng(0).normal(size=(PASSES, 5, 50, 50))
+    ).Q
 
-    def passes(sample: Sample) -> None:
-        for _ in range(PASSES):
-            evaluate(Contrast(sample), rotations, np.empty(0))
+    def multiply(W: Array) -> None:
+        sample.mean(len, W)
+        sample.mean(lambda y: y[::-1] @ y.mT, W)
 
-    def multiply(sample: Sample) -> None:
-        scores = {tile.shape: tile.copy() for tile in sample.tiles}
-        for _ in range(PASSES):
-            sample.rotate(rotations)
-            sample.mean(lambda y: products(scores[y.shape], y))
+    def passes(one: Callable[[Array], object], threads: int) -> None:
+        with threadpool_limits(threads), use_threads():
+            for W in rotations:
+                one(W)
 
-    calls = [partial(passes, one), partial(passes, two), partial(multiply, one)]
-    with workers():  # which holds BLAS to one thread
-        pass_1, pass_2, products_1 = (run.seconds for run in race([*calls]))
+    evaluate = Contrast(sample).evaluate
+    calls = [partial(passes, evaluate, threads) for threads in (1, 2)]
+    runs = race([*calls, partial(passes, multiply, 1)])
+    pass_1, pass_2, products_1 = (run.seconds for run in runs)
     yield Cost("One pass on two threads", 1000 * pass_2 / PASSES, " ms")
     yield Cost("A second thread's gain in a pass", pass_1 / pass_2, "×")
     yield Cost("A pass over its matrix products alone", pass_1 / products_1, "×")

@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 
 from coactlib import CoactivatedICA
-from coactlib._base.views import Array
+from coactlib._stats import Array
 from coactlib.datasets import Mixture, make_coactivated
 
 from .problems import REGIMES

@@ -18,7 +18,7 @@ from sklearn import cross_decomposition
 from sklearn.decomposition import FastICA
 
 from coactlib import CCA, ICA, SOBI, CoactivatedICA
-from coactlib._base.views import Array
+from coactlib._stats import Array
 
 Method = Callable[[list[Array]], list[Array]]
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import signal
 
 from coactlib import CCA, CoactivatedICA, coupling_test
-from coactlib._base.views import Array
+from coactlib._stats import Array
 from coactlib.datasets import make_coactivated
 
 ESTIMATORS = [CoactivatedICA(verbose=False), CCA()]

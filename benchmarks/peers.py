@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coactlib import PCA, datasets, metrics
-from coactlib._base.views import Array
+from coactlib._stats import Array
 
 from .methods import METHODS, lagged_covariances
 from .timing import Timed, best_threads, race

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from coactlib import metrics
-from coactlib._base.views import Array
+from coactlib._stats import Array
 from coactlib.datasets import Mixture, make_coactivated
 
 _regime = partial(make_coactivated, n_samples=5000, n_components=8, condition=5)

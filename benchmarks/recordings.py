@@ -9,8 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import ortho_group, zscore
 
 from coactlib import CCA, ICA, PCA, CoactivatedICA, Whitening, datasets
-from coactlib._base.dependence import correlations, dependence, energy
-from coactlib._base.views import Array
+from coactlib._stats import Array, coupling, energy, group_correlations
 
 DRAWS = 20  # of random rotations
 
@@ -70,6 +69,11 @@ RECORDINGS: dict[str, Callable[[], Split]] = {
 }
 
 
+def dependence(sources: list[Array]) -> Array:
+    """Return Eq. (10.7) for each component, from each view's standardised sources."""
+    return coupling(group_correlations(sources), group_correlations(sources, energy))
+
+
 def held_out(filters: list[Array], split: Split) -> float:
     """Do what an estimator's `score` does, for any method's filters.
 
@@ -80,9 +84,9 @@ def held_out(filters: list[Array], split: Split) -> float:
         Y = train @ W.T
         fitted.append(zscore(Y))
         unseen.append((test @ W.T - Y.mean(axis=0)) / Y.std(axis=0))
-    kept = np.argsort(-dependence(*correlations(fitted)))[: split.n_components]
+    kept = np.argsort(-dependence(fitted))[: split.n_components]
     chance = len(unseen) * (len(unseen) - 1) / (len(unseen[0]) - 1)
-    return float((dependence(*correlations(unseen)) - chance)[kept].sum())
+    return float((dependence(unseen) - chance)[kept].sum())
 
 
 def matched(filters: list[Array], views: list[Array]) -> list[Array]:

@@ -10,7 +10,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from cpuinfo import get_cpu_info
 
-from coactlib._base.views import Array
+from coactlib._stats import Array
 
 from .costs import Cost
 from .peers import Row

@@ -1,6 +1,18 @@
-"""PCA, ICA, CCA and coactivated features across many data sets."""
+"""PCA, ICA, CCA and coactivated features across many data sets.
 
-from ._base.limits import DataWarning
+Each estimator has a file of its own, and its `fit` is the place to start reading. The
+private code lies in layers, and a file imports only from the layers below its own:
+
+    _estimator/                 what the estimators share, for one view and for many
+    _prepare.py  _nulls/        the first steps of every fit; coupling_test's parts
+    _diagnose/   _limits.py     what the data cannot support; limits on its size
+    _solve/                     the search: white arrays in, rotations out
+    _whiten.py   _validation.py the whitener; checks of the input
+    _stats.py    _containers.py small statistics; pandas, polars and xarray
+    _threads.py                 several cores
+"""
+
+from ._validation import DataWarning
 from .cca import CCA
 from .coactivated import CoactivatedICA
 from .ica import ICA
@@ -9,6 +21,8 @@ from .significance import coupling_test
 from .sobi import SOBI
 from .stability import stability
 from .whitening import Whitening
+
+__version__ = "0.3.0"
 
 __all__ = [
     "CCA",

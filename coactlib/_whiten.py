@@ -1,21 +1,19 @@
 """The one whitener, behind every estimator."""
 
-from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dgejsv
 
-from ._base.views import Array, row_blocks
+from ._stats import Array, row_blocks
 
 # A covariance matrix squares the condition number. Down to this ratio of eigenvalues
 # it still gives data that is white to 1e-10; below it we factorise the data itself.
 WELL_CONDITIONED = 1e-5
 
 
-@dataclass(frozen=True)
-class Whitener:
+class Whitener(NamedTuple):
     """A map from a view to white coordinates and back.
 
     Attributes
@@ -42,25 +40,63 @@ class Whitener:
         """Return the white coordinates of `X`, of shape (n_samples, rank)."""
         return project(X, self.mean, self.filters)
 
-    def turned(self, X: Array, rotation: Array) -> Array:
-        """Return ``self(X) @ rotation.T``, with one large product."""
-        return project(X, self.mean, rotation @ self.filters)
+    def rotated(self, rotation: Array) -> "Whitener":
+        """Return the whitener whose coordinates are ``self(X) @ rotation.T``."""
+        filters, mixing = rotation @ self.filters, self.mixing @ rotation.T
+        return Whitener(self.mean, self.std, filters, mixing)
 
 
-def project(X: Array, mean: Array, filters: Array, out: Array | None = None) -> Array:
-    """Return ``(X - mean) @ filters.T``, stored by columns, which NumPy sums faster.
+class View(NamedTuple):
+    """One data set of a fit, checked and with its whitener.
 
-    If `out` is given, which must be stored so too, the result is written there.
+    Attributes
+    ----------
+    X : ndarray of shape (n_samples, n_features)
+        The rows that are fitted.
+    whitener : Whitener
+    precision, keep, name
+        As `whiten` was given them.
+    option : str
+        The estimator's name for `keep`, for messages.
+    columns : ndarray of shape (n_features,), or None
+        The labels of the columns.
+    empty : ndarray of shape (rank, n_empty)
+        Unset until `find_empty`: the white directions that hardly vary, if any.
+    n_searched : int
+        Unset until `rounding_last`: how many white coordinates a search may turn. That
+        is all of them, unless the last few hold nothing but rounding noise.
     """
-    result = np.empty((len(filters), len(X))) if out is None else out.T
+
+    X: Array
+    whitener: Whitener
+    precision: Array
+    keep: float | None
+    name: str
+    option: str
+    columns: Any
+    empty: Array = np.empty((0, 0))
+    n_searched: int = 0
+
+    def white(self) -> Array:
+        """Return the rows in white coordinates, of shape (n_samples, rank)."""
+        return self.whitener(self.X)
+
+    def without(self, rows: Any) -> "View":
+        """Drop the flagged `rows`, and whiten the others afresh."""
+        X = self.X[~rows]
+        whitener = whiten(X, self.precision, self.keep, self.name)
+        return self._replace(X=X, whitener=whitener)
+
+
+def project(X: Array, mean: Array, filters: Array) -> Array:
+    """Return ``(X - mean) @ filters.T``, stored by columns, which NumPy sums faster."""
+    result = np.empty((len(filters), len(X)))
     for rows in row_blocks(*X.shape):
-        np.matmul(filters, np.subtract(X[rows], mean, order="F").T, out=result[:, rows])
+        np.matmul(filters, (X[rows] - mean).T, out=result[:, rows])
     return result.T
 
 
-def whiten(
-    X: Array, precision: Array, keep: float | None = None, name: str = "X"
-) -> Whitener:
+def whiten(X: Array, precision: Array, keep: float | None, name: str) -> Whitener:
     """Find white coordinates for a view.
 
     Parameters
@@ -92,6 +128,7 @@ def whiten(
     std[std <= noise] = 0
     covariance = centred.T @ centred / n_samples if n_samples > n_features else None
 
+    # The quick route, for principal axes that are all well above the noise.
     if keep is not None and covariance is not None:
         variances, axes = np.linalg.eigh(covariance)
         count = _count(variances[::-1], keep)
@@ -101,6 +138,7 @@ def whiten(
             scales = np.sqrt(variances)
             return Whitener(mean, std, (axes / scales).T, axes * scales)
 
+    # The careful route: whiten the standardised columns, whose units cannot matter.
     live = std > 0
     scales, axes = _standardised_axes(centred, covariance, std, noise)
     filters, mixing = np.zeros((2, n_features, len(scales)))
@@ -108,17 +146,6 @@ def whiten(
     mixing[live] = axes * scales * std[live, None]
     whitener = Whitener(mean, std, filters.T, mixing)
     return whitener if keep is None else _principal(whitener, centred, keep)
-
-
-def check_keep(value: Any, option: str) -> None:
-    """Raise unless `value` is None, a count or a fraction."""
-    count = isinstance(value, Integral) and int(value) >= 1
-    fraction = isinstance(value, Real) and 0 < float(value) <= 1
-    if value is not None and (isinstance(value, bool) or not (count or fraction)):
-        raise ValueError(
-            f"{option} must be None, a whole number of at least 1, or a fraction of "
-            f"the variance in (0, 1]; got {value!r}."
-        )
 
 
 def _standardised_axes(

@@ -1,6 +1,7 @@
 """Canonical correlation analysis of two or more views."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import NamedTuple, Self
 
@@ -9,13 +10,12 @@ from scipy.special import fdtrc
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from ._base.dependence import correlations
-from ._base.limits import MAX_STACKED, check_rows, warn
-from ._base.multi_view import MultiView, Reduction, per_view
-from ._base.signs import orient
-from ._base.views import Array, Views, check_list
 from ._diagnose.correlations import rows_are_serial, warn_chance, warn_few_rows
-from ._diagnose.empty import find_empty, warn_empty
+from ._diagnose.rank import find_empty, warn_empty
+from ._estimator.multi_view import MultiView, Reduction, per_view
+from ._limits import MAX_STACKED, check_rows
+from ._stats import Array
+from ._validation import Views, check_list, warn
 from ._whiten import Whitener
 
 
@@ -34,6 +34,7 @@ class WilksTest(NamedTuple):
     pvalue: Array
 
 
+@dataclass(eq=False, repr=False)
 class CCA(MultiView):
     """Canonical correlation analysis: the most correlated directions of the views.
 
@@ -82,18 +83,12 @@ class CCA(MultiView):
     array([0.7956, 0.2006, 0.0726])
     """
 
-    _serial = False  # whether neighbouring rows are too alike for Wilks' test
+    n_components: int | None = None
+    _: KW_ONLY
+    n_pca: Reduction = None
+    shrinkage: float | Sequence[float] = 0.0
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        n_pca: Reduction = None,
-        shrinkage: float | Sequence[float] = 0.0,
-    ) -> None:
-        self.n_components = n_components
-        self.n_pca = n_pca
-        self.shrinkage = shrinkage
+    _serial = False  # whether neighbouring rows are too alike for Wilks' test
 
     def fit(self, views: Views, y: None = None) -> Self:
         """Find the canonical directions.
@@ -113,34 +108,31 @@ class CCA(MultiView):
             raise ValueError(f"shrinkage must lie in [0, 1]; got {self.shrinkage}.")
         # Shrinkage makes wide views usable, so then only their rank is limited.
         limit = np.iinfo(int).max if any(shrinkage) else MAX_STACKED
-        arrays, whiteners = self._whiten(views, limit)
-        rows, ranks = len(arrays[0]), [whitener.rank for whitener in whiteners]
-        plain = [i for i, amount in enumerate(shrinkage) if not amount]
-        needed = 3 * sum(ranks[i] for i in plain)
+        data = self._whiten(views, limit)
+        rows, ranks = len(data[0].X), [view.whitener.rank for view in data]
+        plain = [view for view, s in zip(data, shrinkage, strict=True) if not s]
+        needed = 3 * sum(view.whitener.rank for view in plain)
         if plain:
-            unshrunk = [arrays[i] for i in plain], [ranks[i] for i in plain]
-            check_rows(*unshrunk, needed, "n_pca or shrinkage")
-        for i in plain:
-            warn_empty(find_empty(arrays[i], whiteners[i]), "n_pca", f"view {i}")
+            check_rows(plain, needed, "n_pca or shrinkage")
+        for view in plain:
+            warn_empty(find_empty(view))
 
-        white = [whitener(X) for X, whitener in zip(arrays, whiteners, strict=True)]
-        shrink = list(map(_shrinker, whiteners, shrinkage))
+        white = [view.white() for view in data]
+        shrink = list(map(_shrinker, [view.whitener for view in data], shrinkage))
         unmixing = _directions(white, shrink, self.n_components or min(ranks))
-        sources = [Z @ W.T for Z, W in zip(white, unmixing, strict=True)]
         self._wilks, self._sizes = None, (rows, *ranks)
         if len(white) == 2 and not any(shrinkage):
             rho = np.linalg.svd(white[0].T @ white[1] / rows, compute_uv=False)
             lambdas = np.cumprod((1 - rho[::-1] ** 2).clip(1e-16))[::-1].clip(1e-300)
             self._wilks = np.array([lambdas, _rao(lambdas, rows, *ranks)])
             self._serial = rows_are_serial(*white)
-        del white
+        del white  # to save memory
 
-        linear, _ = correlations(sources)
-        signed = orient(whiteners, unmixing, sources[0], linear)
-        self._store(views, arrays, whiteners, *signed)
+        sources = self._store(data, unmixing)
+        self._rearrange(np.arange(len(unmixing[0])), self._signs(data[0], sources[0]))
         warn_few_rows(np.array([S[:, 0] for S in sources]))
         if not any(shrinkage) and rows >= needed:  # or else check_rows has spoken
-            warn_chance(linear[0], ranks, rows)
+            warn_chance(self.correlations_[0], ranks, rows)
         return self
 
     def wilks_test(self, n_covariates: int = 0) -> WilksTest:
@@ -213,15 +205,13 @@ def _directions(white: list[Array], shrink: list[Array], count: int) -> list[Arr
         parts = [left, right.T]
     else:
         views = range(len(white))
-        _, vectors = np.linalg.eigh(
-            np.block([[cross(i, j) for j in views] for i in views])
-        )
+        stacked = np.block([[cross(i, j) for j in views] for i in views])
+        _, vectors = np.linalg.eigh(stacked)
         parts = np.split(vectors[:, ::-1], np.cumsum([len(S) for S in shrink])[:-1])
         for part in parts:  # a view with no part in a component gets any direction
             absent = np.flatnonzero(np.linalg.norm(part[:, :count], axis=0) < 1e-12)
-            part[:, absent] = np.linalg.svd(part[:, :count])[0][:, ::-1][
-                :, : len(absent)
-            ]
+            unused = np.linalg.svd(part[:, :count]).U[:, ::-1]
+            part[:, absent] = unused[:, : len(absent)]
     rows = [(S @ part[:, :count]).T for S, part in zip(shrink, parts, strict=True)]
     return [W / np.linalg.norm(W, axis=1, keepdims=True) for W in rows]
 
@@ -229,9 +219,8 @@ def _directions(white: list[Array], shrink: list[Array], count: int) -> list[Arr
 def _rao(lambdas: Array, rows: int, rank_x: int, rank_y: int) -> Array:
     """Return the p-values of Wilks' lambdas, by Rao's F approximation."""
     p, q = rank_x - np.arange(len(lambdas)), rank_y - np.arange(len(lambdas))
-    power = np.sqrt(
-        np.where(p * q > 2, (p**2 * q**2 - 4) / (p**2 + q**2 - 5).clip(1), 1)
-    )
+    ratio = (p**2 * q**2 - 4) / (p**2 + q**2 - 5).clip(1)
+    power = np.sqrt(np.where(p * q > 2, ratio, 1))
     freedom = (rows - 1 - (rank_x + rank_y + 1) / 2) * power - p * q / 2 + 1
     f_value = (lambdas ** (-1 / power) - 1) * freedom / (p * q)
     return fdtrc(p * q, freedom, f_value)

@@ -1,34 +1,27 @@
 """Independent components that are coupled across views."""
 
-from functools import partial
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Bunch, check_scalar
 
-from ._base.dependence import correlations, dependence
-from ._base.iterative import check_choice, progress, warn_unconverged
-from ._base.limits import MAX_SEARCHED
-from ._base.multi_view import MultiView, Reduction
-from ._base.prepare import Prepared, prepare
-from ._base.saved import KeptEveryRow
-from ._base.signs import orient
-from ._base.views import Array, Views
-from ._diagnose.empty import mostly_rounding
-from ._diagnose.misfit import find_misfit, warn_misfit
-from ._diagnose.rotations import carried, squared_errors, warn_open
-from ._solve.contrast import Contrast
-from ._solve.objective import DENSITIES
-from ._solve.point import evaluate
-from ._solve.quasi_newton import Watcher
-from ._solve.route import SOLVERS, Options, approach, couple, random_start
-from ._solve.sample import Sample
-from ._solve.threads import workers
-from ._whiten import Whitener
+from ._diagnose import misfit, rank, standard_errors
+from ._estimator.iterative import Iterative
+from ._estimator.multi_view import MultiView, Reduction, rearranged
+from ._limits import MAX_SEARCHED
+from ._prepare import prepare_search
+from ._solve.lbfgs import Solution
+from ._solve.search import DENSITIES, SOLVERS, Options, search
+from ._stats import Array, coupling, energy, group_correlations
+from ._threads import use_threads
+from ._validation import Views, check_choice
+from ._whiten import View
 
 
-class CoactivatedICA(KeptEveryRow, MultiView):
+@dataclass(eq=False, repr=False)
+class CoactivatedICA(Iterative, MultiView):
     """Find independent sources in each view that depend on each other across views.
 
     In the model of Gutmann and Hyvärinen (2011), source k of every view shares a random
@@ -49,12 +42,12 @@ class CoactivatedICA(KeptEveryRow, MultiView):
         variance, or by one such value (or None) for each view.
     density : {"auto", "student", "sqrt"}, default="auto"
         "auto" maximises the correlation and coactivation within each group, plus half
-        of each source's own term, which is what `ICA` maximises (Section 11.5). The
-        others are the paper's likelihoods, started from that answer: the multivariate t
-        of its Eq. (3)-(5), for any number of views, and its Eq. (8) with
-        ``G(u) = -sqrt(0.1 + u)``, which ignores correlation. Those two describe heavy,
-        symmetric tails, and warn of sources that have none. On sources that it does
-        describe, "student" is more precise than "auto".
+        of each source's *own term*: its distance from a Gaussian, which is what `ICA`
+        maximises (Section 11.5). The others are the paper's likelihoods, started from
+        that answer: the multivariate t of its Eq. (3)-(5), for any number of views, and
+        its Eq. (8) with ``G(u) = -sqrt(0.1 + u)``, which ignores correlation. Those two
+        describe heavy, symmetric tails, and warn of sources that have none. On sources
+        that it does describe, "student" is more precise than "auto".
     nu : float or None, default=None
         Use the Student density, with its degrees of freedom held at this value, above
         2. With None it learns one for each component, between 2.01 and 1000.
@@ -130,36 +123,20 @@ class CoactivatedICA(KeptEveryRow, MultiView):
     [(10000, 4), (10000, 4), (10000, 4)]
     """
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        n_pca: Reduction = None,
-        density: str = "auto",
-        nu: float | None = None,
-        outliers: str = "auto",
-        solver: str = "quasi-newton",
-        init: str = "ica",
-        realign: bool = True,
-        n_init: int = 1,
-        max_iter: int = 2000,
-        tol: float = 1e-5,
-        random_state: Any = 0,
-        verbose: bool | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.n_pca = n_pca
-        self.density = density
-        self.nu = nu
-        self.outliers = outliers
-        self.solver = solver
-        self.init = init
-        self.realign = realign
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.verbose = verbose
+    n_components: int | None = None
+    _: KW_ONLY
+    n_pca: Reduction = None
+    density: str = "auto"
+    nu: float | None = None
+    outliers: str = "auto"
+    solver: str = "quasi-newton"
+    init: str = "ica"
+    realign: bool = True
+    n_init: int = 1
+    max_iter: int = 2000
+    tol: float = 1e-5
+    random_state: Any = 0
+    verbose: bool | None = None
 
     def fit(self, views: Views, y: None = None) -> Self:
         """Find the coupled sources.
@@ -173,90 +150,80 @@ class CoactivatedICA(KeptEveryRow, MultiView):
         -------
         self
         """
-        options = self._options()
+        # 1. Check the options.
+        options = self._check_options()
         rng = np.random.default_rng(self.random_state)
-        with workers() as team, progress(self) as watch:
-            whiten = partial(self._whiten, views, MAX_SEARCHED, team.map)
-            data = prepare(self, whiten, "n_pca", team)
-            self._check_ranks(data.sample.widths.tolist())
-            starts = [random_start(data.sample, rng) for _ in range(self.n_init)]
-            fits = [self._search(data.sample, W, options, watch) for W in starts]
-            fits = [self._arrange(fit, data) for fit in fits]
-            best = max(fits, key=lambda fit: fit.objective)
-            arrays, whiteners = data.arrays, data.whiteners
-            self.outliers_ = data.outliers
-            del data  # and with it two copies of the views
-            found = best.components, best.mixing, best.R
-            self._store(views, arrays, whiteners, *found, team.map)
 
-        self.energy_correlations_, self.coupling_ = best.energies, best.coupling
-        self.objective_ = best.objective
-        self.n_iter_, self.converged_ = best.n_iter, best.converged
-        self.__dict__.pop("nu_", None)  # of an earlier fit with another density
-        if "nu" in best:
-            self.nu_ = best.nu
-        kept = ["objective", "components", "n_iter", "converged"]
-        self.restarts_ = [Bunch(**{key: fit[key] for key in kept}) for fit in fits]
+        with use_threads(), self._progress() as settings:
+            # 2. Check and whiten each view, and set glitches aside.
+            data = self._whiten(views, MAX_SEARCHED)
+            data, sample, outliers = prepare_search(data, self)
 
-        warn_unconverged(self)
-        if self.converged_:
-            warn_misfit(options.density, best.misfit)
-            warn_open(best.errors, arrays, [whitener.std for whitener in whiteners])
+            # 3. Search for the rotations that turn the white views into sources.
+            fits = [search(sample, options, settings, rng) for _ in range(self.n_init)]
+            best = min(fits, key=lambda fit: fit.point.loss.value)
+
+            # 4. Put the groups in order of their coupling, and keep the strongest.
+            order = self._store_in_order(data, best, fits)
+            self.outliers_ = outliers
+
+            # 5. Warn of whatever the data does not support.
+            self._store_convergence(best.n_iter, best.converged)
+            if self.converged_:
+                if options.density != "auto":
+                    misfit.warn_misfit(best, order, options.density)
+                errors = standard_errors.of_joint_fit(best, self.init)
+                standard_errors.warn_open(errors[:, order], data)
         return self
 
-    @staticmethod
-    def _search(
-        sample: Sample, start: Array, options: Options, watch: Watcher
-    ) -> Bunch:
-        """Fit from a random start; `groups` holds what it found out about each."""
-        start, errors = approach(sample, start, options, watch), None
-        if options.density != Contrast.name and options.init == "ica":
-            # It starts from the default's answer, which is also where the errors hold.
-            rough = Options(realign=options.realign)
-            contrast, found = couple(sample, start, rough, watch)
-            errors = squared_errors(contrast, found.point, found.curvature)
-            start = found.point.rotations
+    def _store_in_order(self, data: list[View], best: Solution, fits: Any) -> Array:
+        """Store the `best` of the `fits` by `_store_fit`, and a record of every start.
 
-        objective, found = couple(sample, start, options, watch)
-        rotations = found.point.rotations
-        groups = objective.describe(found.point.parameters)
-        groups["misfit"] = find_misfit(objective, start, found.point)
-        if errors is not None:
-            errors = carried(errors.clip(max=1), start, rotations)
-        elif options.density == Contrast.name:
-            errors = squared_errors(objective, found.point, found.curvature)
-        else:
-            contrast = Contrast(sample)
-            point = evaluate(contrast, rotations, contrast.parameters)
-            errors = squared_errors(contrast, point)
-        return Bunch(
-            rotations=rotations,
-            groups=groups | {"errors": errors.T},
-            objective=-found.point.loss.value,
-            n_iter=found.n_iter,
-            converged=found.converged,
-        )
+        Each start's record needs its components, sorted and signed. So we store every
+        fit in turn, and the best one last.
+        """
+        self.restarts_: list[Bunch] = []  # until the end, or they would be rearranged
+        records = [Bunch(n_iter=fit.n_iter, converged=fit.converged) for fit in fits]
+        for i in np.argsort([fit is best for fit in fits]):
+            order = self._store_fit(data, fits[i])
+            records[i].update(objective=self.objective_, components=self.components_)
+        self.restarts_ = records
+        return order
 
-    def _arrange(self, fit: Bunch, data: Prepared) -> Bunch:
-        """Put a fit's components in order, keep the strongest and give them signs."""
-        ranks, for_each = data.sample.widths, data.sample.team.map
-        rotations = [
-            W[: min(ranks), :d] for W, d in zip(fit.rotations, ranks, strict=True)
-        ]
-        sources = for_each(Whitener.turned, data.whiteners, data.arrays, rotations)
-        linear, energies = correlations(sources, for_each)
-        coupling = dependence(linear, energies)
-        noise = np.all(list(map(mostly_rounding, rotations, data.empty)), axis=0)
-        order = np.lexsort([-coupling, noise])[: self.n_components]
+    def _store_fit(self, data: list[View], fit: Solution) -> Array:
+        """Store a fit's groups as components, sorted and signed; return their order.
 
-        groups = {"R": linear, "energies": energies, "coupling": coupling} | fit.groups
-        fit.update({name: values[order] for name, values in groups.items()})
-        fit.components, fit.mixing, fit.R = orient(
-            data.whiteners, [W[order] for W in rotations], sources[0][:, order], fit.R
-        )
-        return fit
+        Component k is the group ``order[k]``. Only the groups that have a source in
+        every view can become components. They are sorted by `coupling_`, a plainer
+        measure than the contrast: it has no tuned constants, and suits every density.
+        """
+        rotations, ranks = fit.point.rotations, [view.whitener.rank for view in data]
+        unmixing = [W[: min(ranks), :d] for W, d in zip(rotations, ranks, strict=True)]
+        sources = self._store(data, unmixing)
+        self.energy_correlations_ = group_correlations(sources, energy)
+        self.coupling_ = coupling(self.correlations_, self.energy_correlations_)
+        learned = fit.point.objective.describe(fit.point)
+        self.correlations_ = learned.get("R", self.correlations_)
+        self.objective_ = -fit.point.loss.value
+        self.__dict__.pop("nu_", None)  # of an earlier fit with another density
+        if "nu" in learned:
+            self.nu_ = learned["nu"]
 
-    def _options(self) -> Options:
+        # A group that reads only rounding noise, in every view, comes last.
+        noise = np.all(list(map(rank.mostly_rounding, unmixing, data)), axis=0)
+        order = np.lexsort([-self.coupling_, noise])[: self.n_components]
+        self._rearrange(order, self._signs(data[0], sources[0])[:, order])
+        return order
+
+    def _rearrange(self, order: Array, signs: Array) -> None:
+        super()._rearrange(order, signs)
+        for name in {"energy_correlations_", "coupling_", "nu_"} & set(vars(self)):
+            setattr(self, name, getattr(self, name)[order])
+        for start in self.restarts_:
+            start.components = rearranged(start.components, order, signs)
+
+    def _check_options(self) -> Options:
+        self._check_search()
         check_choice(self.density, "density", list(DENSITIES))
         check_choice(self.solver, "solver", list(SOLVERS))
         check_choice(self.init, "init", ["ica", "random"])
@@ -274,10 +241,3 @@ class CoactivatedICA(KeptEveryRow, MultiView):
         if not 2 < check_scalar(self.nu, "nu", Real) < np.inf:
             raise ValueError(f"nu must be finite and above 2; got {self.nu}.")
         return options._replace(density="student")
-
-    def _check_ranks(self, ranks: list[int]) -> None:
-        if self.solver != "quasi-newton" and len(set(ranks)) > 1:
-            raise ValueError(
-                f"solver={self.solver!r} needs views of equal rank, not {ranks}. "
-                f"Use the default solver, or n_pca={min(ranks)}."
-            )

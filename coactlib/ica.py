@@ -1,27 +1,23 @@
 """Independent component analysis of one data set."""
 
-from functools import partial
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._base.iterative import check_choice, progress, warn_unconverged
-from ._base.prepare import prepare
-from ._base.saved import KeptEveryRow
-from ._base.single_view import REDUCE, SingleView
-from ._diagnose.empty import mostly_rounding
-from ._diagnose.rotations import squared_errors, warn_open
-from ._solve.classic import fixed_point
-from ._solve.negentropy import Negentropy, own_terms
-from ._solve.point import evaluate
-from ._solve.quasi_newton import minimise
-from ._solve.route import random_start
-from ._solve.sqrt import SoftAbs
-from ._solve.threads import workers
+from ._diagnose import standard_errors
+from ._estimator.iterative import Iterative
+from ._estimator.single_view import SingleView
+from ._limits import MAX_SEARCHED
+from ._prepare import prepare_search
+from ._solve import classic, contrast, densities, lbfgs, search
+from ._threads import use_threads
+from ._validation import check_choice
 
 
-class ICA(KeptEveryRow, SingleView):
+@dataclass(eq=False, repr=False)
+class ICA(Iterative, SingleView):
     """Independent component analysis, for heavy tails, light tails and skew.
 
     It whitens the data and finds the rotation that makes the sources least Gaussian.
@@ -82,24 +78,14 @@ class ICA(KeptEveryRow, SingleView):
     True
     """
 
-    def __init__(
-        self,
-        n_components: float | None = None,
-        *,
-        solver: str = "quasi-newton",
-        outliers: str = "auto",
-        max_iter: int = 2000,
-        tol: float = 1e-5,
-        random_state: Any = 0,
-        verbose: bool | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.solver = solver
-        self.outliers = outliers
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.verbose = verbose
+    n_components: float | None = None
+    _: KW_ONLY
+    solver: str = "quasi-newton"
+    outliers: str = "auto"
+    max_iter: int = 2000
+    tol: float = 1e-5
+    random_state: Any = 0
+    verbose: bool | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the independent sources.
@@ -114,32 +100,27 @@ class ICA(KeptEveryRow, SingleView):
         self
         """
         check_choice(self.solver, "solver", ["quasi-newton", "fastica"])
+        self._check_search()
         rng = np.random.default_rng(self.random_state)
-        with workers() as team, progress(self) as watch:
-            data = prepare(self, partial(self._white, X), REDUCE, team)
-            [array], [whitener], [empty] = data.arrays, data.whiteners, data.empty
+        with use_threads(), self._progress() as settings:
+            views = self._whiten(X, self.n_components, MAX_SEARCHED)
+            [view], sample, outliers = prepare_search(views, self)
 
-            negentropy = Negentropy(data.sample)
-            search = random_start(data.sample, rng), self.tol, self.max_iter, watch
+            start = search.random_start(sample, rng)
             if self.solver == "fastica":
-                found = fixed_point(SoftAbs(data.sample), *search)
+                found = classic.fixed_point(densities.SoftAbs(sample), start, settings)
             else:
-                found = minimise(negentropy, *search)
-            [distance], _ = own_terms(negentropy.moments(found.point.rotations))
-            optimum = evaluate(negentropy, found.point.rotations, negentropy.parameters)
-            errors = squared_errors(negentropy, optimum)
+                found = lbfgs.minimise(contrast.Negentropy(sample), start, settings)
 
-            [rotation] = found.point.rotations
-            order = np.lexsort([-distance, mostly_rounding(rotation, empty)])
-            filters = rotation[order] @ whitener.filters
-            self.outliers_ = data.outliers
-            del data, negentropy  # and with them two copies of X
-            self._store(
-                X, array, whitener, filters, whitener.mixing @ rotation[order].T
-            )
-        self.objective_ = float(distance.sum())
-        self.n_iter_, self.converged_ = max(found.n_iter, 1), found.converged
-        warn_unconverged(self)
-        if self.converged_:
-            warn_open(errors.T[order], [array], [whitener.std])
+            # Whichever solver found the sources, they are judged by their own terms.
+            rotations = found.point.rotations
+            [own], _ = contrast.own_terms(contrast.tails_and_skew(sample, rotations))
+            order = self._store_sorted(X, view, rotations[0], own)
+            self.objective_, self.outliers_ = float(own.sum()), outliers
+
+            self._store_convergence(max(found.n_iter, 1), found.converged)
+            if found.converged:
+                point = contrast.Negentropy(sample).evaluate(rotations)
+                errors = standard_errors.of_contrast(point)
+                standard_errors.warn_open(errors[:, order], [view])
         return self

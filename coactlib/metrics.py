@@ -5,21 +5,16 @@ The measures of accuracy compare a fit with a known truth through the *gain matr
 estimated source ``k``, so a perfect fit leaves one nonzero entry in each row.
 """
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
-from coactlib._base.views import check_not_signals, check_view, check_views
+from . import _stats
+from ._validation import Views, check_not_signals, check_view, check_views
 
 __all__ = ["amari_index", "coupling_accuracy", "energy_correlation", "joint_isi"]
 
-_ENERGIES: dict[str, Callable] = {
-    "log": lambda s: np.log1p(s**2),
-    "square": np.square,
-    "abs": np.abs,
-}
+_ENERGIES: dict = {"log": _stats.energy, "square": np.square, "abs": np.abs}
 
 
 def amari_index(components: ArrayLike, mixing: ArrayLike) -> float:
@@ -56,10 +51,7 @@ def amari_index(components: ArrayLike, mixing: ArrayLike) -> float:
 
 
 def joint_isi(
-    components: Sequence[ArrayLike],
-    mixing: Sequence[ArrayLike],
-    *,
-    n_shared: int | None = None,
+    components: Views, mixing: Views, *, n_shared: int | None = None
 ) -> float:
     """Measure the cross-talk of several views that must share one permutation.
 
@@ -100,10 +92,7 @@ def joint_isi(
 
 
 def coupling_accuracy(
-    components: Sequence[ArrayLike],
-    mixing: Sequence[ArrayLike],
-    *,
-    n_shared: int | None = None,
+    components: Views, mixing: Views, *, n_shared: int | None = None
 ) -> float:
     """Give the fraction of components that hold the same source in every view.
 
@@ -139,9 +128,7 @@ def coupling_accuracy(
     return len(np.unique(held[0, right])) / len(right)
 
 
-def energy_correlation(
-    sources: ArrayLike | Sequence[ArrayLike], energy: str = "log"
-) -> np.ndarray:
+def energy_correlation(sources: ArrayLike | Views, energy: str = "log") -> np.ndarray:
     """Correlate the energies of sources: how far they are active together.
 
     Each source ``s`` is first standardised, so its units and offset do not matter.
@@ -181,16 +168,10 @@ def energy_correlation(
     else:
         check_not_signals(sources, "sources")
         stacked = check_view(sources, "sources")
-    energies = _standardise(_ENERGIES[energy](_standardise(stacked)))
+    energies = _stats.standardise(_ENERGIES[energy](_stats.standardise(stacked)))
     products = np.einsum("t...i,t...j->...ij", energies, energies) / len(energies)
     diagonal = np.eye(products.shape[-1], dtype=bool)
     return np.where(diagonal, 1.0, products.clip(-1, 1))
-
-
-def _standardise(values: np.ndarray) -> np.ndarray:
-    """Scale along axis 0 to mean 0 and variance 1; what only rounding varies is 0."""
-    mean, spread = values.mean(axis=0), values.std(axis=0)
-    return (values - mean) / np.where(spread > 1e-12 * np.abs(mean), spread, np.inf)
 
 
 def _gain(components: ArrayLike, mixing: ArrayLike, where: str = "") -> np.ndarray:
@@ -214,7 +195,7 @@ def _gain(components: ArrayLike, mixing: ArrayLike, where: str = "") -> np.ndarr
 
 
 def _gains(
-    components: Sequence[ArrayLike], mixing: Sequence[ArrayLike], n_shared: int | None
+    components: Views, mixing: Views, n_shared: int | None
 ) -> tuple[list[np.ndarray], int]:
     """Return each view's gain matrix, and the number of shared sources."""
     if not 0 < len(components) == len(mixing):

@@ -1,14 +1,16 @@
 """Principal component analysis."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._base.limits import MAX_DECOMPOSED
-from ._base.single_view import SingleView
+from ._estimator.single_view import SingleView
+from ._limits import MAX_DECOMPOSED
 
 
+@dataclass(eq=False, repr=False)
 class PCA(SingleView):
     """Principal component analysis: orthogonal axes of decreasing variance.
 
@@ -45,8 +47,7 @@ class PCA(SingleView):
     array([0.707, 0.707])
     """
 
-    def __init__(self, n_components: float | None = None) -> None:
-        self.n_components = n_components
+    n_components: float | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the principal axes.
@@ -60,10 +61,11 @@ class PCA(SingleView):
         -------
         self
         """
-        array, whitener = self._whiten(X, self.n_components or 1.0, MAX_DECOMPOSED)
-        self._store(X, array, whitener, whitener.filters, whitener.mixing)
-        scales = np.linalg.norm(whitener.mixing, axis=0)
+        [view] = self._whiten(X, self.n_components or 1.0, MAX_DECOMPOSED)
+        self._store(X, view)
+        # PCA is whitening that leaves each axis its variance.
+        scales = np.linalg.norm(view.whitener.mixing, axis=0)
         self.components_ *= scales[:, None]
         self.mixing_ /= scales
-        self.explained_variance_ = scales**2 * len(array) / (len(array) - 1)
+        self.explained_variance_ = scales**2 * len(view.X) / (len(view.X) - 1)
         return self

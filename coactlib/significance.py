@@ -8,19 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from ._base.iterative import check_choice
-from ._base.multi_view import MultiView
-from ._base.views import Array, Views, check_views
-from ._diagnose.slow import warn_slow
-from ._resample import halves
-from ._resample.blocks import MIN_BLOCK_ROWS, MIN_BLOCKS, Blocks, Differences
-from ._resample.shifts import Shifts
+from ._estimator import refit
+from ._estimator.multi_view import MultiView
+from ._nulls import blocks, splits
+from ._stats import Array
+from ._validation import Views, check_choice, check_views
 
-MIN_ROWS = 40  # half are tested, and 20 shifts are the fewest that can give p = 0.05
 LEVEL = 0.05  # at which printed counts and the warning call a p-value small
 MAX_PRINTED_VIEWS = 4  # with more, a line for each pair of views is too many
-
-Plan = tuple[Array, Array, Blocks | Shifts]
 
 HEADINGS = {  # of each printed column, with its format
     "component": ("component", "d"),
@@ -213,23 +208,12 @@ def coupling_test(
             f"estimator must be a CCA or CoactivatedICA; got {estimator!r}."
         )
     check_choice(null, "null", ["blocks", "shift", "shuffle"])
-    rng = np.random.default_rng(random_state) if null == "shuffle" else None
     rows = len(check_views(views)[0])
-    if rows < MIN_ROWS:
-        raise ValueError(f"coupling_test needs at least {MIN_ROWS} rows, got {rows}.")
-    if groups is None:
-        training, held_out, chance = _split_rows(rows, null, rng)
-    elif null == "shift":
-        raise ValueError("Shifts would cut across groups: leave out null='shift'.")
-    else:
-        parts = halves.rows_of_groups(groups, rows)
-        training, held_out, chance = _split_groups(parts, rng)
+    training, held_out, tester = splits.split(rows, null, groups, random_state)
     fitted, is_fitted = clone(estimator), hasattr(estimator, "components_")
     try:
-        if is_fitted:  # its own fit has warned, and with the right numbers
-            halves.fit_quietly(fitted, views, training)
-        else:
-            fitted.fit(halves.take(estimator, views, training))
+        # A model that is fitted has warned already, and with the right numbers.
+        refit.fit_rows(fitted, views, training, quiet=is_fitted)
     except ValueError as error:
         error.add_note(
             f"coupling_test fits only the first {len(training)} rows, or with "
@@ -240,66 +224,34 @@ def coupling_test(
     if len(getattr(fitted, "outliers_", ())):
         held_out = _skip_glitches(estimator, views, held_out)
 
-    features = [chance.features(S[held_out]) for S in halves.sources_of(fitted, views)]
+    features = [tester.features(S[held_out]) for S in refit.sources_of(fitted, views)]
     pairs = list(combinations(features, 2))
     measured = np.stack([_measure(a, b) for a, b in pairs], axis=1)
     linear, energies, background = _symmetric(measured, len(views), diagonal=0)
-    tested = chance.test(pairs)
+    tested = tester.test(pairs)
     (statistic,) = _symmetric(tested[:1], len(views), diagonal=0)
     raw, adjusted = _symmetric(tested[1:], len(views), diagonal=1)
     test = CouplingTest(
         linear, energies, statistic, raw, adjusted, fitted, background, match
     )
     if null == "blocks":
-        sources = halves.sources_of(estimator if is_fitted else fitted, views)
-        warn_slow(sources, np.flatnonzero(test.pvalue_component > LEVEL))
+        sources = refit.sources_of(estimator if is_fitted else fitted, views)
+        blocks.warn_slow(sources, np.flatnonzero(test.pvalue_component > LEVEL))
     return test
-
-
-def _split_rows(rows: int, null: str, rng: np.random.Generator | None) -> Plan:
-    """Choose the rows to fit, the rows to test, and the null."""
-    needed = 2 * MIN_BLOCKS * MIN_BLOCK_ROWS
-    if null == "blocks" and rows < needed:
-        raise ValueError(
-            f"coupling_test needs {needed} rows for its blocks, got {rows}. If the "
-            "rows are independent samples, pass null='shuffle'."
-        )
-    training, held_out = np.split(
-        rng.permutation(rows) if rng else np.arange(rows), [rows // 2]
-    )
-    chance = Blocks(len(held_out)) if null == "blocks" else Shifts(len(held_out), rng)
-    return training, held_out, chance
-
-
-def _split_groups(parts: list[Array], rng: np.random.Generator | None) -> Plan:
-    """Do the same by whole groups, given the rows of each."""
-    parts = [parts[g] for g in rng.permutation(len(parts))] if rng else parts
-    training, held_out = parts[: len(parts) // 2], parts[len(parts) // 2 :]
-    chance = Differences(list(map(len, held_out))) if held_out[1:] else None
-    if chance is None or not (chance.whole_groups or chance.length >= MIN_BLOCK_ROWS):
-        raise ValueError(
-            f"coupling_test needs {4 * MIN_BLOCKS} groups, or 3 long ones, but got "
-            f"{len(parts)} in {sum(map(len, parts))} rows. For one or two recordings, "
-            "leave out groups."
-        )
-    return np.concatenate(training), np.concatenate(held_out), chance
 
 
 def _line_up(fitted: MultiView, model: MultiView, views: Views) -> Array:
     """Give `fitted` the order and signs of `model`; return how well they match."""
     # Half of the rows may support fewer components. The leading ones are then tested.
-    whole, half = (halves.comparable(fit, views, model) for fit in (model, fitted))
-    wanted = [S[:, : fitted.n_components_] for S in whole]
-    cross = halves.cross_correlations(wanted, half)
-    numbers, order = halves.match(cross)
-    matched = cross[:, numbers, order]
-    halves.rearrange(fitted, order, np.where(matched < 0, -1.0, 1.0))
+    whole, half = (refit.comparable(fit, views, model) for fit in (model, fitted))
+    _, order, matched = refit.match([S[:, : fitted.n_components_] for S in whole], half)
+    fitted._rearrange(order, np.where(matched < 0, -1.0, 1.0))
     return abs(matched).mean(axis=0)
 
 
 def _skip_glitches(estimator: MultiView, views: Views, rows: Array) -> Array:
     """Replace each row that a fit to `rows` sets aside by the next that it keeps."""
-    outliers = halves.fit_quietly(clone(estimator), views, rows).outliers_
+    outliers = refit.fit_rows(clone(estimator), views, rows).outliers_
     kept = np.delete(np.arange(len(rows)), outliers)
     return rows[kept.take(np.searchsorted(kept, range(len(rows))), mode="clip")]
 

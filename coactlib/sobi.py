@@ -1,24 +1,23 @@
 """Separation of one data set by its time structure."""
 
-from functools import partial
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._base.iterative import progress, warn_unconverged
-from ._base.prepare import prepare
-from ._base.single_view import REDUCE, SingleView
-from ._base.views import Array
-from ._diagnose.empty import mostly_rounding
-from ._diagnose.glitches import PILOT_TOL
-from ._diagnose.spectra import squared_errors, warn_alike
+from ._diagnose import glitches, standard_errors
+from ._estimator.iterative import Iterative
+from ._estimator.single_view import SingleView
+from ._limits import MAX_SEARCHED
+from ._prepare import prepare_search
 from ._solve.jacobi import diagonalise
-from ._solve.route import ROUGH_ITER
-from ._solve.threads import workers
+from ._stats import Array
+from ._threads import parallel_map, use_threads
 
 
-class SOBI(SingleView):
+@dataclass(eq=False, repr=False)
+class SOBI(Iterative, SingleView):
     """Second-order blind identification, for sources whose spectra differ.
 
     It whitens the data and finds the rotation that leaves the sources least correlated
@@ -80,22 +79,13 @@ class SOBI(SingleView):
     True
     """
 
-    def __init__(
-        self,
-        n_components: float | None = None,
-        *,
-        lags: ArrayLike = 12,
-        outliers: str = "auto",
-        max_iter: int = 2000,
-        tol: float = 1e-6,
-        verbose: bool | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.lags = lags
-        self.outliers = outliers
-        self.max_iter = max_iter
-        self.tol = tol
-        self.verbose = verbose
+    n_components: float | None = None
+    _: KW_ONLY
+    lags: ArrayLike = 12
+    outliers: str = "auto"
+    max_iter: int = 2000
+    tol: float = 1e-6
+    verbose: bool | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the sources that are uncorrelated at every lag.
@@ -109,63 +99,50 @@ class SOBI(SingleView):
         -------
         self
         """
-        with workers() as team, progress(self) as watch:
-            data = prepare(self, partial(self._white, X), REDUCE, team, self._pilot)
-            [array], [whitener], [empty] = data.arrays, data.whiteners, data.empty
-            [white], [searched] = data.sample.white, data.sample.searched
-            outliers = data.outliers
-            del data  # and with it a copy of X
+        self._check_search()
+        with use_threads(), self._progress() as settings:
+            views = self._whiten(X, self.n_components, MAX_SEARCHED)
+            [view], sample, outliers = prepare_search(views, self, self._pilot)
             # A row of zeros holds a glitch's place in time, and adds to no product.
-            white = np.insert(white, outliers - np.arange(len(outliers)), 0, axis=0)
+            places = outliers - np.arange(len(outliers))
+            white = np.insert(sample.white[0], places, 0, axis=0)
+            del sample  # to save memory
             lags = _check_lags(self.lags, len(white))
+            lagged = _lagged_products(white, lags) / len(view.X)
 
-            lagged = np.array(team.map(partial(_products, white), lags)) / len(array)
-            free = slice(searched)
-            found = diagonalise(lagged[:, free, free], self.tol, self.max_iter, watch)
-            rotation = np.eye(whitener.rank)
-            rotation[free, free] = found.rotation
-            lagged = rotation @ lagged @ rotation.T
-            white = white @ rotation.T
-            errors = squared_errors(white[:, free], lags, lagged[:, free, free])
-            del white
+            rotation, used = np.eye(view.whitener.rank), slice(view.n_searched)
+            found, n_iter, converged = diagonalise(lagged[:, used, used], settings)
+            rotation[used, used] = found
+            lagged = rotation @ lagged @ rotation.T  # now those of the sources
+            white = white @ rotation[used].T
+            errors = np.zeros(len(rotation))
+            errors[used] = standard_errors.of_lags(white, lags, lagged[:, used, used])
 
             own = np.einsum("jkk->kj", lagged)
-            order = np.lexsort(
-                [-(own**2).sum(axis=1), mostly_rounding(rotation, empty)]
-            )
-            filters = rotation[order] @ whitener.filters
-            self._store(
-                X, array, whitener, filters, whitener.mixing @ rotation[order].T
-            )
+            order = self._store_sorted(X, view, rotation, (own**2).sum(axis=1))
         self.lags_, self.autocorrelations_, self.outliers_ = lags, own[order], outliers
-        self.n_iter_, self.converged_ = found.n_iter, found.converged
-        warn_unconverged(self)
-        if self.converged_:
-            warn_alike(np.pad(errors, (0, whitener.rank - searched))[order])
+        self._store_convergence(n_iter, converged)
+        if converged:
+            standard_errors.warn_alike(errors[order])
         return self
 
     def _pilot(self, white: Array) -> Array:
         """Find rough sources to judge glitches by: among Gaussians, ICA follows one."""
-        lags = _check_lags(self.lags, len(white))
-        lagged = np.array([_products(white, lag) for lag in lags])
-        return diagonalise(lagged, PILOT_TOL, ROUGH_ITER, lambda sweep: None).rotation
+        lagged = _lagged_products(white, _check_lags(self.lags, len(white)))
+        return diagonalise(lagged, glitches.PILOT)[0]
 
 
-def _products(white: Array, lag: int) -> Array:
-    """Return the symmetric part of the sum of products of rows `lag` apart."""
-    products = white[lag:].T @ white[:-lag]
-    return (products + products.T) / 2
+def _lagged_products(white: Array, lags: Array) -> Array:
+    """Sum the products of rows that are each lag apart; return the symmetric parts."""
+    products = np.array(parallel_map(lambda lag: white[lag:].T @ white[:-lag], lags))
+    return (products + products.mT) / 2
 
 
 def _check_lags(lags: Any, n_samples: int) -> Array:
     """Return the distinct lags in order. A count stops where the recording does."""
     given = np.asarray(lags)
-    if (
-        given.dtype.kind not in "iu"
-        or given.ndim > 1
-        or not given.size
-        or given.min() < 1
-    ):
+    whole_numbers = given.dtype.kind in "iu" and given.ndim <= 1 and given.size
+    if not whole_numbers or given.min() < 1:
         raise ValueError(
             "lags must be a count or a list of delays in rows, as whole numbers of at "
             f"least 1; got {lags!r}."

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_scalar
 
-from ._base.views import Array
-from ._resample import halves
+from ._estimator import refit
+from ._nulls.splits import rows_of_groups
+from ._stats import Array
 
 RUNS = 16  # of neighbouring rows: enough to deal in many ways, and they have few seams
 
@@ -108,46 +109,45 @@ def stability(
     rng = np.random.default_rng(random_state)
     fitted = hasattr(estimator, "components_")
     model = estimator if fitted else clone(estimator).fit(data)
-    rows = len(halves.sources_of(model, data)[0])
-    sources = halves.comparable(model, data, model)
+    rows = len(refit.sources_of(model, data)[0])
+    sources = refit.comparable(model, data, model)
     if groups is None:
         parts = np.array_split(np.arange(rows), min(RUNS, rows))
     else:
-        parts = halves.rows_of_groups(groups, rows)
+        parts = rows_of_groups(groups, rows)
     if len(parts) < 2:
         raise ValueError("stability needs at least 2 groups, to fit them apart.")
 
     scores = []
     for _ in range(n_splits):
-        hands = np.array_split(rng.permutation(len(parts)), 2)
-        first, second = (
-            _refit(model, data, np.concatenate([parts[p] for p in sorted(hand)]), rng)
-            for hand in hands
-        )
-        scores.append(_agreement(sources, first, second))
+        halves = []
+        for hand in np.array_split(rng.permutation(len(parts)), 2):
+            dealt = np.concatenate([parts[p] for p in sorted(hand)])
+            halves.append(_fit_half(model, data, dealt, rng))
+        scores.append(_agreement(sources, halves))
     return Stability(np.array(scores), model)
 
 
-def _refit(model: Any, data: Any, rows: Array, rng: np.random.Generator) -> list[Array]:
+def _fit_half(model: Any, data: Any, rows: Array, rng: Any) -> list[Array]:
     """Fit a clone to some rows from a new start; return its sources on all rows."""
     half = clone(model)
     if "random_state" in half.get_params():
         half.set_params(random_state=int(rng.integers(2**31)))
     try:
-        halves.fit_quietly(half, data, rows)
+        refit.fit_rows(half, data, rows)
     except ValueError as error:
         error.add_note(f"stability fits half of the data at a time: {len(rows)} rows.")
         raise
-    return halves.comparable(half, data, model)
+    return refit.comparable(half, data, model)
 
 
-def _agreement(whole: list[Array], first: list[Array], second: list[Array]) -> Array:
+def _agreement(whole: list[Array], halves: list[list[Array]]) -> Array:
     """Return each component's least correlation among three fits; 0 if one lacks it."""
     versions = [whole]
-    for half in first, second:
-        numbers, order = halves.match(halves.cross_correlations(whole, half))
+    for half in halves:
+        numbers, order, _ = refit.match(whole, half)
         versions.append([np.zeros_like(S) for S in whole])
         for placed, S in zip(versions[-1], half, strict=True):
             placed[:, numbers] = S[:, order]
-    sides = [halves.cross_correlations(versions[v - 1], versions[v]) for v in range(3)]
+    sides = [refit.cross_correlations(versions[v - 1], versions[v]) for v in range(3)]
     return abs(np.array(sides)).mean(axis=1).diagonal(axis1=1, axis2=2).min(axis=0)

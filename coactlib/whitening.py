@@ -1,16 +1,18 @@
 """Whitening, along the principal axes or symmetrically."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._base.components import describe
-from ._base.limits import MAX_DECOMPOSED, check_rank
-from ._base.single_view import REDUCE, SingleView
-from ._diagnose.empty import find_empty, warn_empty
+from ._diagnose.rank import find_empty, warn_empty
+from ._estimator.components import describe
+from ._estimator.single_view import SingleView
+from ._limits import MAX_DECOMPOSED, check_rank
 
 
+@dataclass(eq=False, repr=False)
 class Whitening(SingleView):
     """Make the columns uncorrelated, with variance 1 (dividing by n_samples).
 
@@ -49,11 +51,9 @@ class Whitening(SingleView):
     True
     """
 
-    def __init__(
-        self, n_components: float | None = None, *, method: str = "pca"
-    ) -> None:
-        self.n_components = n_components
-        self.method = method
+    n_components: float | None = None
+    _: KW_ONLY
+    method: str = "pca"
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the whitening matrix.
@@ -69,18 +69,17 @@ class Whitening(SingleView):
         """
         if self.method not in ("pca", "zca"):
             raise ValueError(f"method must be 'pca' or 'zca'; got {self.method!r}.")
-        array, whitener = self._whiten(X, self.n_components or 1.0, MAX_DECOMPOSED)
+        [view] = self._whiten(X, self.n_components or 1.0, MAX_DECOMPOSED)
         if self.method == "zca":  # its matrix is features by features
-            check_rank(array.shape[1], MAX_DECOMPOSED, "method='pca'", "X")
-        warn_empty(find_empty(array, whitener), REDUCE, "X")
-        self._store(X, array, whitener, whitener.filters, whitener.mixing)
+            check_rank(view.X.shape[1], MAX_DECOMPOSED, "method='pca'", "X")
+        warn_empty(find_empty(view))
+        self._store(X, view)
         if self.method == "zca":
             axes = self.mixing_ / np.linalg.norm(self.mixing_, axis=0)
             self.components_ = axes @ self.components_
             self.mixing_ = self.mixing_ @ axes.T
             spread = np.linalg.norm(axes, axis=1)  # of the outputs; 1 at full rank
-            self.loadings_, self.explained_variance_ratio_ = describe(
-                self.mixing_ / np.where(whitener.std > 0, spread, np.inf).clip(1e-300),
-                whitener.std,
-            )
+            std = view.whitener.std
+            covariances = self.mixing_ / np.where(std > 0, spread, np.inf).clip(1e-300)
+            self.loadings_, self.explained_variance_ratio_ = describe(covariances, std)
         return self

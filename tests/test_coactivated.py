@@ -9,7 +9,7 @@ from scipy import stats
 
 from benchmarks.problems import is_right
 from coactlib import CCA, ICA, CoactivatedICA, DataWarning, metrics
-from coactlib._solve.sample import Sample
+from coactlib._solve.tiles import Sample
 from coactlib.datasets import make_coactivated
 
 PAPER = {"density": "sqrt", "solver": "fastisa", "init": "random", "realign": False}
@@ -51,13 +51,13 @@ def test_the_solvers_agree(solver):
 
 def test_a_tight_tolerance_leaves_no_step_to_single_precision(monkeypatch):
     precisions = set()
-    rotate = Sample.rotate
+    mean = Sample.mean
 
     def record(sample, *arguments):
-        precisions.add(sample.tiles[0].dtype.name)
-        return rotate(sample, *arguments)
+        precisions.add(np.dtype(sample.real).name)
+        return mean(sample, *arguments)
 
-    monkeypatch.setattr(Sample, "rotate", record)
+    monkeypatch.setattr(Sample, "mean", record)
     CoactivatedICA(tol=1e-7).fit(make_coactivated(1000).views)
     ICA(tol=1e-7).fit(TOY.views[0])
     assert precisions == {"float64"}

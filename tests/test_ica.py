@@ -114,3 +114,11 @@ def test_one_gaussian_source_is_identified_without_a_warning():
 def test_progress_is_shown_on_request_but_not_in_a_log(capsys, verbose, shown):
     ICA(verbose=verbose).fit(waves(0)[1])
     assert ("steps" in capsys.readouterr().err) == shown
+
+
+def test_a_search_that_stalls_in_single_precision_goes_on_in_double():
+    # So many Gaussian rows leave the loss flatter than single precision can follow.
+    for seed in range(3):
+        X = np.random.default_rng(seed).normal(size=(300_000, 5))
+        with pytest.warns(DataWarning, match="too near to Gaussian"):
+            assert ICA(tol=1e-6, max_iter=300).fit(X).converged_

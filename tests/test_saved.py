@@ -1,4 +1,7 @@
-"""Models that version 0.1.0 pickled still work, or say that they need a new fit."""
+"""Models that earlier versions pickled still work, or say that they need a new fit.
+
+Each file was written by the version that it names, with what its models gave then.
+"""
 
 import pickle
 from pathlib import Path
@@ -52,3 +55,35 @@ def test_an_unfitted_model_is_not_taken_for_an_old_one():
 def test_a_search_says_that_it_kept_every_row(name):
     model, *_ = load(name)
     assert model.get_params()["outliers"] == "keep" and not model.outliers_.size
+
+
+def second_release():
+    """Return five rows of two views, the models by name, and two printed results."""
+    path = Path(__file__).with_name("second_release_models.pkl")
+    return pickle.loads(path.read_bytes())
+
+
+@pytest.mark.parametrize("name", [*NAMES, "SOBI", "Student"])
+def test_a_model_of_the_second_release_is_whole_and_does_what_it_did(name):
+    views, models, _ = second_release()
+    model, gave = models[name]
+    data = views if "predict" in gave else views[0]
+    assert set(gave["attributes"]) <= set(vars(model))
+    assert repr(model) == repr(clone(model)) == gave["repr"]
+    assert_allclose(model.transform(data), gave["transform"], rtol=1e-12)
+    assert_allclose(model.remove(data, 0), gave["remove"], rtol=1e-10)
+    back = model.inverse_transform(gave["transform"])
+    assert_allclose(back, gave["inverse_transform"], rtol=1e-10)
+    if "predict" in gave:
+        assert_allclose(model.predict([views[0], None])[1], gave["predict"], rtol=1e-8)
+        assert model.score(views) == pytest.approx(gave["score"])
+    if "wilks" in gave:
+        assert_allclose(model.wilks_test(n_covariates=2).pvalue, gave["wilks"])
+
+
+def test_its_options_outliers_and_printed_results_survive_too():
+    _, models, results = second_release()
+    assert models["ICA"][0].outliers == "auto" and models["ICA"][0].outliers_ == [7]
+    assert models["Student"][0].outliers == "keep"
+    for result, printed in results:
+        assert repr(result) == printed

@@ -6,7 +6,7 @@ from scipy.stats import ortho_group, zscore
 
 from benchmarks.problems import is_right
 from coactlib import CCA, CoactivatedICA
-from coactlib._solve.shared import shared_terms
+from coactlib._solve.contrast import shared_terms
 from tests.test_regimes import assert_nearly_always, mixed
 
 # A factor leaves the rotation of some noise open, and a rare peak of t(3) is a glitch.

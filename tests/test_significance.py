@@ -243,3 +243,13 @@ def test_bad_arguments_are_errors():
             coupling_test(CCA(), independent(0), groups=groups)
     with pytest.raises(ValueError, match="cut across groups"):
         coupling_test(CCA(), independent(0), null="shift", groups=range(2000))
+
+
+def test_the_tested_fit_keeps_its_restarts_in_the_order_of_its_components():
+    views = make_coactivated(3000).views
+    model = CoactivatedICA(n_init=2).fit(views)
+    tested = coupling_test(model, views).estimator
+    alone = CoactivatedICA(n_init=2).fit([X[:1500] for X in views])
+    assert not np.allclose(tested.components_, alone.components_)  # it was rearranged
+    for start in tested.restarts_:
+        assert_allclose(start.components, tested.components_, atol=1e-3)

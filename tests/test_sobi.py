@@ -9,7 +9,7 @@ from scipy import linalg, optimize, signal
 from sklearn.exceptions import ConvergenceWarning
 
 from coactlib import ICA, SOBI, DataWarning, datasets, stability
-from coactlib._diagnose.spectra import squared_errors
+from coactlib._diagnose.standard_errors import of_lags
 from tests.test_glitches import CLEAN, GLITCHES, T, quietly, worst_match
 
 MEMORIES = [0.9, 0.6, 0.2, -0.5]
@@ -106,7 +106,7 @@ def test_the_standard_error_is_near_the_measured_one():
     for sources, mixed in (draw(seed, [0.8, -0.2]) for seed in range(200)):
         model = SOBI().fit(mixed)
         Y = model.transform(mixed)
-        predicted.append(squared_errors(Y, model.lags_, lagged(Y, model.lags_))[0])
+        predicted.append(of_lags(Y, model.lags_, lagged(Y, model.lags_))[0])
         gains = np.linalg.lstsq(sources - sources.mean(axis=0), Y)[0]
         gains *= np.sign(gains.diagonal())
         measured.append(((gains[0, 1] - gains[1, 0]) / 2) ** 2)

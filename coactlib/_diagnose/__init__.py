@@ -1,1 +1,1 @@
-"""What the data cannot support: glitches, empty directions, open rotations."""
+"""What the data cannot support: glitches, empty directions, imprecise sources."""

@@ -1,14 +1,13 @@
 """Find the columns that label the rows and measure nothing: clocks and row numbers."""
 
-from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from .._base.containers import column_names
-from .._base.limits import warn
-from .._base.views import Array, column_label
+from .._stats import Array, standardise
+from .._threads import parallel_map
+from .._validation import column_label, warn
+from .._whiten import View
 
 DISTINCT = 20  # a column with fewer values can fall in order by chance
 STRAIGHT = 0.9999  # the correlation with the row number that makes a clock
@@ -18,18 +17,14 @@ ADVICE = (
 )
 
 
-def warn_clocks(
-    views: Sequence[Any],
-    arrays: Sequence[Array],
-    names: Sequence[str],
-    for_each: Callable[..., Any] = map,
-) -> None:
+def warn_clocks(views: list[View]) -> None:
     """Name a column that counts the rows, or that two views have in common."""
-    tables = [X[:: len(X) // 1000 + 1] for X in arrays]  # a thousand rows can tell
-    orders = list(for_each(_orders, tables))
+    # A thousand rows are enough to tell.
+    tables = [view.X[:: len(view.X) // 1000 + 1] for view in views]
+    orders = parallel_map(_orders, tables)
 
     def column(i: int, j: int) -> str:
-        return f"{column_label(column_names(views[i]), j)} of {names[i]}"
+        return f"{column_label(views[i].columns, j)} of {views[i].name}"
 
     for i, X in enumerate(tables):
         for j in _straight(X, list(orders[i].values())):
@@ -57,8 +52,5 @@ def _orders(X: Array) -> dict[bytes, int]:
 
 def _straight(X: Array, columns: list[int]) -> Array:
     """Return those of the `columns` that lie on a line against the row number."""
-    centred = X[:, columns]
-    centred -= centred.mean(axis=0)
-    ramp = np.linspace(-1, 1, len(X))
-    lengths = np.linalg.norm(ramp) * np.linalg.norm(centred, axis=0)
-    return np.compress(abs(ramp @ centred) > STRAIGHT * lengths, columns)
+    correlations = standardise(np.arange(len(X))) @ standardise(X[:, columns]) / len(X)
+    return np.compress(abs(correlations) > STRAIGHT, columns)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._base.limits import warn
-from .._base.views import Array
+from .._stats import Array
+from .._validation import warn
 
 LARGE = 0.5  # a correlation that a reader would take for a finding
 FAR = 5  # standard deviations
@@ -68,6 +68,5 @@ def rows_are_serial(first: Array, second: Array) -> bool:
     a b sqrt(p q) is the product of two standard normals, divided by the rows.
     """
     a, b = (np.einsum("tj,tj->", Z[1:], Z[:-1]) / Z.size for Z in (first, second))
-    return bool(
-        a * b * np.sqrt(first.shape[1] * second.shape[1]) > 0.1 + 9 / len(first)
-    )
+    growth = a * b * np.sqrt(first.shape[1] * second.shape[1])
+    return bool(growth > 0.1 + 9 / len(first))

@@ -1,22 +1,27 @@
-"""White arrays in, rotations out.
+"""The search for sources: white arrays in, rotations out.
 
-Read the files in this order:
+Once a view is white, its sources are one rotation away. To follow a default fit, read
 
-- `sample`: the white views, cut into tiles, and the sweeps over them
-- `objective`: what a solver needs to know of the thing that it minimises
-- `sqrt`: the simplest objective; `student`: one with parameters, in NumPy
-- `negentropy`: the own term, which is ICA; `shared`: the shared term
-- `contrast`: their sum, which is the default objective
-- `point` and `curvature`: the gradient at a place in the search, and its Hessian
-- `quasi_newton`: the solver for every objective; `classic`: the paper's solvers
-- `assignment`: which source of each view belongs to which group
-- `missed`: the jump to a correlation that the search has missed
-- `route`: the steps from a random start to a fitted model
-- `jacobi`: the joint diagonaliser of `SOBI`, which needs none of the above
-- `tails`: the `nu_` that describes a fitted group
-- `compiled`, `products` and `threads`: how it runs fast, and alike on any core count
+1. `search`: the steps from a random start to a fitted model
+2. `objective`: what a solver minimises, and its gradient by the angles
+3. `tiles`: how a mean over all the rows is taken
+4. `contrast`: the default objective
+5. `kernels`: the compiled loops beneath it
+6. `lbfgs` and `hessian`: the solver
+7. `assignment` and `missed`: two jumps that no smooth search can make
 
-A *group* is source k of every view that has more than k dimensions. Rotations are
-stored as one array of shape (n_views, width, width), where `width` is that of the
-widest view and narrower views are padded with an identity matrix.
+The rest serves other options: `densities` and `student` are the paper's objectives, and
+`classic` its solvers. `jacobi` is the solver of `SOBI`. The default takes just one
+thing from them: `student.fit_nu`, which describes the tails once the search is over.
+
+The words and shapes are the same in every file:
+
+width       The number of dimensions of the widest view. A narrower view is padded with
+            sources that are always 0.
+rotations   (n_views, width, width). Row k of ``rotations[i]`` gives source k of view i.
+y           (n_views, width, rows). The sources, for some of the rows.
+group       Source k of every view, ``y[:, k]``. It becomes one component of the model.
+loss        What a solver minimises: the negative of a contrast or log-likelihood.
+score       The derivative of the loss by each entry of y, scaled as for a single row.
+by_x        A derivative with respect to x.
 """

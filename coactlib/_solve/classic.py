@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from .._base.views import Array
-from .objective import Objective
-from .point import by_angle, evaluate, turn
-from .products import products
-from .quasi_newton import Solution, Watcher
-from .sqrt import Sqrt
+from .._stats import Array
+from .densities import Sqrt
+from .lbfgs import Settings, Solution
+from .objective import Objective, by_angle, turn
 
 
-def fixed_point(
-    objective: Sqrt, rotations: Array, tol: float, max_iter: int, watch: Watcher
-) -> Solution:
+def fixed_point(objective: Sqrt, rotations: Array, settings: Settings) -> Solution:
     """Run FastISA with block-diagonal mixing, which for one view is FastICA.
 
     Each filter w moves to E[z F'] - E[F''] w, and then each view's filters are
@@ -20,35 +16,33 @@ def fixed_point(
     """
 
     def sums(y: Array) -> Array:
-        slopes = objective.own_slopes(y)[..., None]
-        return slopes * identity - products(objective.score(y), y)
+        q = 1 / objective.root(y)
+        score = y * q
+        slopes = q.sum(axis=1) - np.vecdot(score * q, score)  # each by its own source
+        return slopes[..., None] * identity - score @ y.mT
 
-    sample, n_iter, converged = objective.sample, 0, False
-    sample.use_double()
-    identity, free = np.eye(sample.width), sample.free[..., None] & sample.free[:, None]
-    while not converged and n_iter < max_iter:
-        n_iter += 1
-        update = sample.glance(rotations, sums)
-        left, _, right = np.linalg.svd(np.where(free, update, identity))
+    sample, identity = objective.sample, np.eye(objective.sample.width)
+    sample.set_precision(np.float64)
+    can_turn = sample.searched[..., None] & sample.searched[:, None]
+    for n_iter in range(1, settings.max_iter + 1):
+        update = sample.mean(sums, rotations)
+        left, _, right = np.linalg.svd(np.where(can_turn, update, identity))
         change = left @ right
         rotations = change @ rotations
-        watch(by_angle(-update, sample))
-        converged = bool(abs(abs(change) - identity).max() <= tol)
-    point = evaluate(objective, rotations, objective.parameters)
-    return Solution(point, n_iter, converged)
+        settings.watch(by_angle(-update, sample))
+        if abs(abs(change) - identity).max() <= settings.tol:
+            return Solution(objective.evaluate(rotations), n_iter, True)
+    return Solution(objective.evaluate(rotations), settings.max_iter, False)
 
 
-def gradient_descent(
-    objective: Objective, rotations: Array, tol: float, max_iter: int, watch: Watcher
-) -> Solution:
+def gradient(objective: Objective, rotations: Array, settings: Settings) -> Solution:
     """Follow the gradient, with a rate that grows on success and halves on failure."""
-    objective.sample.use_double()
-    point = evaluate(objective, rotations, objective.parameters)
-    rate, n_iter = 1.0, 0
+    tol, max_iter, watch = settings
+    objective.sample.set_precision(np.float64)
+    point, rate, n_iter = objective.evaluate(rotations), 1.0, 0
     while abs(point.gradient).max(initial=0) > tol and n_iter < max_iter:
         n_iter += 1
-        rotations = turn(point.rotations, -rate * point.gradient)
-        moved = evaluate(objective, rotations, point.parameters)
+        moved = objective.evaluate(turn(point.rotations, -rate * point.gradient))
         if moved.loss.value < point.loss.value:
             point, rate = moved, 1.2 * rate
         else:

@@ -8,10 +8,10 @@ search cannot leave. CCA has no local maxima, so it can show where to jump.
 import numpy as np
 from scipy.linalg import eigh
 
-from .._base.views import Array
+from .._stats import Array
 from .contrast import Contrast
-from .point import Point
-from .sample import Sample
+from .objective import Point
+from .tiles import Sample
 
 INVOLVED = 0.5  # a view jumps only if its weights have this share of the longest
 
@@ -19,21 +19,19 @@ INVOLVED = 0.5  # a view jumps only if its weights have this share of the longes
 def add_missed(contrast: Contrast, point: Point) -> Array:
     """Make groups of missed canonical components, for as long as the contrast rises.
 
-    The `point` must be the last that was evaluated. Return the new rotations, or the
-    point's own if nothing gains; the sample is left at those.
+    Return the new rotations, or the point's own if nothing gains.
     """
-    sample, rotations, loss = contrast.sample, point.rotations, point.loss.value
+    sample, rotations, best = contrast.sample, point.rotations, -point.loss.value
     for _ in range(sample.width):
-        trial = _make_group(_missed_component(sample), sample) @ rotations
-        trial_loss = contrast.loss(trial, point.parameters).value
-        if trial_loss > loss - 1 / sample.n_samples:  # a smaller gain means nothing
+        trial = _make_group(_missed_component(sample, rotations), sample) @ rotations
+        value, _, _ = contrast.measure(trial)
+        if value < best + 1 / sample.n_samples:  # a smaller gain means nothing
             break
-        rotations, loss = trial, trial_loss
-    sample.rotate(rotations)
+        rotations, best = trial, value
     return rotations
 
 
-def _missed_component(sample: Sample) -> Array:
+def _missed_component(sample: Sample, rotations: Array) -> Array:
     """Run multi-set CCA on the correlations between sources of different groups.
 
     Return its first component, as weights on the sources, of shape (n_views, width).
@@ -43,11 +41,12 @@ def _missed_component(sample: Sample) -> Array:
         stacked = y.reshape(-1, y.shape[2])
         return stacked @ stacked.T
 
-    groups, free = np.tile(np.arange(sample.width), sample.n_views), sample.free.ravel()
-    missed = (sample.mean(sums) * (groups[:, None] != groups))[np.ix_(free, free)]
+    groups = np.tile(np.arange(sample.width), sample.n_views)
+    missed = sample.mean(sums, rotations) * (groups[:, None] != groups)
+    missed = missed[np.ix_(sample.searched.ravel(), sample.searched.ravel())]
     _, leading = eigh(missed, subset_by_index=[len(missed) - 1] * 2)
-    weights = np.zeros(sample.free.shape)
-    weights[sample.free] = leading[:, 0]
+    weights = np.zeros(sample.searched.shape)
+    weights[sample.searched] = leading[:, 0]
     return weights
 
 
@@ -58,7 +57,7 @@ def _make_group(weights: Array, sample: Sample) -> Array:
     """
     lengths = np.linalg.norm(weights, axis=1)
     involved = np.flatnonzero(lengths >= INVOLVED * lengths.max())
-    group = (weights[:, : sample.searched[involved].min()] ** 2).sum(axis=0).argmax()
+    group = (weights[:, : sample.n_searched[involved].min()] ** 2).sum(axis=0).argmax()
     reflections = np.tile(np.eye(sample.width), (sample.n_views, 1, 1))
     for i in involved:
         # A mirror with this normal swaps the weights and the group's axis, up to sign.

@@ -1,91 +1,140 @@
-"""What a solver needs to know of the thing that it minimises."""
+"""What a solver minimises, and the angles by which it moves.
 
-from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple
+A step turns each pair of sources (k, m) of each view i by a small angle:
+
+    y[i, k] += angle y[i, m],    y[i, m] -= angle y[i, k].
+
+By the chain rule, the loss then changes by the angle times
+
+    E[score[i, k] y[i, m]] - E[score[i, m] y[i, k]].
+
+So the matrices ``cross = E[score y']`` hold the gradient by every angle (Section 5.3).
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from .._base.views import Array
-from .products import products
-from .sample import OfTile, Sample
+from .._stats import Array
+from .tiles import Sample
 
-DENSITIES: dict[str, type["Objective"]] = {}  # by the names that `density=` takes
+SLIGHT = 0.1  # radians: a smaller turn hardly changes the groups or the Hessian
 
 
 class Loss(NamedTuple):
-    """An objective at given rotations and parameters."""
+    """An objective's value and derivatives, at given rotations.
 
-    value: float  # for one row, on average
-    score: OfTile  # its derivative by each source in each row
+    Attributes
+    ----------
+    value : float
+    cross : ndarray of shape (n_views, width, width)
+        Entry [i, k, m] is E[score[i, k] y[i, m]].
+    score : callable
+        From a tile's sources y to their scores, of the same shape.
+    slopes : callable
+        From y to the derivatives of the scores, for the Hessian. It yields for each
+        view j the derivative of ``score[j:]`` by ``y[j]``, within each group.
+    by_parameters : ndarray of shape (n_parameters,)
+    coupled : bool
+        False if no view affects another, as in ICA. `slopes` then yields one array: the
+        derivative of each score by its own source.
+    """
+
+    value: float
+    cross: Array
+    score: Callable[[Array], Array]
+    slopes: Callable[[Array], Iterable[Array]]
     by_parameters: Array = np.empty(0)
-    cross: Array | None = None  # E[score y'], if it did not need a second sweep
+    coupled: bool = True
+
+
+class Point(NamedTuple):
+    """A place in the search, with the loss and its gradient there.
+
+    A gradient, like a step, is one flat vector: the angles, and then the parameters.
+    """
+
+    objective: "Objective"
+    rotations: Array
+    parameters: Array
+    loss: Loss
+    gradient: Array
 
 
 class Objective:
-    """A loss for the groups' sources, such as a negative log-density.
+    """A loss of the sample's sources. A subclass needs to write only `loss`.
 
-    A subclass needs only `value` and `score`, in NumPy or compiled, and a `name` makes
-    it a choice for `density=`. Both methods take sources `y` of shape (n_views, width,
-    rows), which are 0 where a view lacks a group. A loss that is no plain mean over the
-    rows, or that has `parameters` to learn, writes `loss` in their place.
+    The methods after `evaluate` are for an objective that learns parameters of its own
+    beside the rotations. Only `Student` does; for the others, `parameters` is empty.
     """
 
-    name: ClassVar[str]
-    heavy_tails_only = False  # if so, a fit warns of light tails and skew
-    parameters: Array = np.empty(0)
-
-    def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
-            DENSITIES[cls.name] = cls
-
-    def __init__(self, sample: Sample, *_: Any) -> None:
-        """Take the sample, and ignore the starting rotations and `nu`."""
+    def __init__(self, sample: Sample) -> None:
         self.sample = sample
 
-    def value(self, y: Array) -> float:
-        """Return the loss, summed over the groups and the rows."""
-        raise NotImplementedError
-
-    def score(self, y: Array) -> Array:
-        """Return the derivative of `value` by each entry of `y`."""
-        raise NotImplementedError
-
     def loss(self, rotations: Array, parameters: Array) -> Loss:
-        """Rotate the sample, and measure the loss and its gradient in one sweep."""
+        """Measure the loss and its derivatives, in one or two sweeps."""
+        raise NotImplementedError
 
-        def sums(y: Array) -> Array:
-            return np.append(products(self.score(y), y), y.dtype.type(self.value(y)))
+    def evaluate(self, rotations: Array, parameters: Array | None = None) -> Point:
+        """Return the point at these rotations; without `parameters`, guess those."""
+        parameters = self.guess(rotations) if parameters is None else parameters
+        loss = self.loss(rotations, parameters)
+        gradient = np.append(by_angle(loss.cross, self.sample), loss.by_parameters)
+        return Point(self, rotations, parameters, loss, gradient)
 
-        means = self.sample.glance(rotations, sums)
-        return Loss(means[-1], self.score, cross=means[:-1].reshape(rotations.shape))
-
-    def slopes(self, loss: Loss, y: Array) -> Iterator[Array]:
-        """Yield the derivative of ``score[j:]`` by ``y[j]``, for each view j in turn.
-
-        Here it is found by a difference.
-        """
-        nudge, score = np.finfo(y.dtype).eps ** 0.4, loss.score(y)
-        for j in range(len(y)):
-            nudged = y.copy()
-            nudged[j] += nudge
-            yield (loss.score(nudged)[j:] - score[j:]) / nudge
-
-    def bends(self, loss: Loss, y: Array) -> Array:
-        """Sum each group's `slopes` times each group's y[i] y[j], for all i >= j.
-
-        If no view affects another, the sums for i = j are enough.
-        """
-        slopes = enumerate(self.slopes(loss, y))
-        return np.vstack([products(slope, y[j:] * y[j]) for j, slope in slopes])
+    def guess(self, rotations: Array) -> Array:
+        """Return the parameters from which a search starts."""
+        return np.empty(0)
 
     def newton_step(self, parameters: Array, gradient: Array) -> Array:
-        """Multiply by an approximate inverse Hessian of the parameters."""
+        """Multiply the gradient by an approximate inverse Hessian of the parameters."""
         return gradient
 
     def move(self, parameters: Array, step: Array) -> Array:
         """Take a step, and stay among the valid parameters."""
         return parameters
 
-    def describe(self, parameters: Array) -> dict[str, Array]:
+    def describe(self, point: Point) -> dict[str, Array]:
         """Return what was learned of each group, such as its "R" and "nu"."""
         return {}
+
+
+@cache
+def pairs(width: int) -> tuple[Array, Array]:
+    """Return the indices k and m of all pairs with k < m."""
+    return np.triu_indices(width, 1)
+
+
+def by_angle(cross: Array, sample: Sample) -> Array:
+    """Return the gradient by the angles, of shape (n_pairs, n_views)."""
+    k, m = pairs(sample.width)
+    return ((cross - cross.mT) * sample.searched[:, None])[:, k, m].T
+
+
+def turn(rotations: Array, angles: Array) -> Array:
+    """Turn every pair of sources by its angle, and return the new rotations.
+
+    With the angles in an antisymmetric matrix A, the step above is I + A, which is only
+    nearly a rotation. The Cayley transform inv(I - A/2) (I + A/2) is exactly one, and
+    it equals 2 inv(I - A/2) - I.
+    """
+    n_views, width, _ = rotations.shape
+    upper = np.zeros_like(rotations)
+    upper[:, *pairs(width)] = angles.reshape(-1, n_views).T
+    A = upper - upper.mT
+    return 2 * np.linalg.solve(np.eye(width) - A / 2, rotations) - rotations
+
+
+def is_near(rotations: Array, others: Array) -> bool:
+    """Tell whether no source differs by more than a slight angle between the two."""
+    return bool(abs(rotations @ others.mT - np.eye(others.shape[1])).max() < SLIGHT)
+
+
+def redistribute(values: Array, before: Array, after: Array) -> Array:
+    """Pass the sources' `values`, (n_views, width), on to those of other rotations.
+
+    Each new source is a mixture of the old ones, and gets its share of their values.
+    """
+    return np.einsum("ikm,im->ik", (after @ before.mT) ** 2, values)

@@ -1,14 +1,19 @@
 """The multivariate Student density, with a learned R and nu for each group."""
 
+from functools import cache, partial
+
 import numpy as np
 from scipy.special import betaln, digamma, gammaln, zeta
 
-from .._base.views import Array
-from .objective import Loss, Objective
-from .sample import Sample
+from .._stats import Array, inverse_root
+from .densities import numerical_slopes
+from .objective import Loss, Objective, Point
+from .tiles import Sample
 
 NU_RANGE = (2.01, 1000.0)  # without a floor, rows of zeros make the likelihood infinite
 JITTER = 1e-8  # variance of an imagined noise; it keeps R invertible if views coincide
+NU_GRID = 2 + np.geomspace(NU_RANGE[0] - 2, NU_RANGE[1] - 2, 500)
+LOG_LENGTHS = np.linspace(-10, 15, 500)  # of a group's squared Mahalanobis length
 
 
 def _eta(nu: Array) -> Array:
@@ -32,33 +37,30 @@ class Student(Objective):
     Where a group lacks a view, R has a row of the identity matrix.
     """
 
-    name = "student"
-    heavy_tails_only = True
-
-    def __init__(
-        self, sample: Sample, rotations: Array, nu: float | None = None
-    ) -> None:
-        """Start from the correlations under `rotations`; a given `nu` is fixed."""
-        self.sample, self.learned = sample, nu is None
-        self.sizes, self.identity = sample.members.sum(axis=0), np.eye(sample.n_views)
-        self.present = sample.members.T[:, :, None] & sample.members.T[:, None]
+    def __init__(self, sample: Sample, nu: float | None = None) -> None:
+        """Take the sample, and the `nu` to hold fixed, if it is not to be learned."""
+        self.sample, self.nu, self.learned = sample, nu, nu is None
+        self.sizes, self.identity = sample.present.sum(axis=0), np.eye(sample.n_views)
+        self.present = sample.present.T[:, :, None] & sample.present.T[:, None]
         self.bounds = _eta(np.array(NU_RANGE[::-1]))
-        sample.rotate(rotations)
-        R = self._valid(sample.correlations())
-        self.parameters = _join(R, _eta(np.full(sample.width, nu or 4.0)))
+
+    def guess(self, rotations: Array) -> Array:
+        """Start from the sources' correlations, and from fairly heavy tails."""
+        R = self._valid(self.sample.correlations(rotations))
+        return _join(R, _eta(np.full(self.sample.width, self.nu or 4.0)))
 
     def split(self, parameters: Array) -> tuple[Array, Array]:
         """Return the (width, n_views, n_views) and (width,) parts of a flat vector."""
         width = len(self.sizes)
         return parameters[:-width].reshape(self.present.shape), parameters[-width:]
 
-    def describe(self, parameters: Array) -> dict[str, Array]:
+    def describe(self, point: Point) -> dict[str, Array]:
         """Return R and nu."""
-        R, eta = self.split(parameters)
+        R, eta = self.split(point.parameters)
         return {"R": R, "nu": _nu(eta)}
 
     def loss(self, rotations: Array, parameters: Array) -> Loss:
-        """Rotate the sample, and measure the loss and its gradient by R and eta."""
+        """Measure the loss, and its gradient by the angles, R and eta, in one sweep."""
         (R, eta), n, real = self.split(parameters), self.sizes, self.sample.real
         nu = _nu(eta)
         root = np.tril(np.linalg.inv(np.linalg.cholesky(R))) * self.present
@@ -66,24 +68,26 @@ class Student(Objective):
         factor, back = root.astype(real), (gain[:, None, None] * root.mT).astype(real)
         floor, scale = np.array([jitter, nu - 2], real)[..., None]
 
-        def lengths(y: Array) -> tuple[Array, Array]:
-            """Return the groups made white, and their squared lengths over nu - 2."""
-            white = factor @ y.swapaxes(0, 1)
-            return white, (np.einsum("kit,kit->kt", white, white) + floor) / scale
+        def terms(y: Array) -> tuple[Array, Array, Array]:
+            """Whiten each group. Return that, x, and that with far rows discounted.
 
-        def sums(y: Array) -> Array:
-            white, x = lengths(y)
-            weight = 1 / (1 + x)
-            scatter = (white * weight[:, None] @ white.mT).reshape(len(x), -1)
-            return np.c_[np.log1p(x).sum(axis=1), (x * weight).sum(axis=1), scatter]
+            A row's x is its squared length over nu - 2.
+            """
+            white = factor @ y.swapaxes(0, 1)
+            x = (np.einsum("kit,kit->kt", white, white) + floor) / scale
+            return white, x, white / (1 + x[:, None])
 
         def score(y: Array) -> Array:
-            white, x = lengths(y)
-            return (back @ white / (1 + x[:, None])).swapaxes(0, 1)
+            return (back @ terms(y)[2]).swapaxes(0, 1)
 
-        means = self.sample.rotate(rotations, sums)
-        logs, ratios, scatter = *means[:, :2].T, means[:, 2:].reshape(R.shape)
-        log_root = np.log(np.einsum("kii->ik", root)[self.sample.members]).sum()
+        def sums(y: Array) -> tuple[Array, ...]:
+            white, x, discounted = terms(y)
+            cross = (back @ discounted).swapaxes(0, 1) @ y.mT
+            scatter = discounted @ white.mT
+            return cross, scatter, np.log1p(x).sum(axis=1), (x / (1 + x)).sum(axis=1)
+
+        cross, scatter, logs, ratios = self.sample.mean(sums, rotations)
+        log_root = np.log(np.einsum("kii->ik", root)[self.sample.present]).sum()
         value = ((nu + n) / 2 * logs - log_normaliser(nu, n)).sum() - log_root
 
         scatter += JITTER * (1 - ratios[:, None, None]) * (root @ root.mT)
@@ -92,7 +96,7 @@ class Student(Objective):
         by_eta = -nu * (nu - 2) / 4 * (by_nu + logs - gain * ratios)
         blocked = np.where(by_eta > 0, eta <= self.bounds[0], eta >= self.bounds[1])
         gradient = _join(by_R * (1 - self.identity), by_eta * (self.learned & ~blocked))
-        return Loss(float(value), score, gradient)
+        return Loss(value, cross, score, partial(numerical_slopes, score), gradient)
 
     def newton_step(self, parameters: Array, gradient: Array) -> Array:
         """Multiply by the inverse of the Fisher information.
@@ -138,10 +142,40 @@ class Student(Objective):
         values, vectors = np.linalg.eigh(R)
         R = vectors * np.maximum(values, JITTER / 10)[:, None] @ vectors.mT
         scales = np.sqrt(np.einsum("kii->ki", R))
-        return np.where(
-            self.present, R / scales[:, None] / scales[..., None], self.identity
-        )
+        R = R / scales[:, None] / scales[..., None]
+        return np.where(self.present, R, self.identity)
 
 
 def _join(matrices: Array, vector: Array) -> Array:
     return np.concatenate([matrices.ravel(), vector])
+
+
+def fit_nu(sample: Sample, rotations: Array) -> Array:
+    """Return the likeliest nu for each group, given its correlations.
+
+    The likelihood depends only on the rows' lengths, so a histogram of those is enough.
+    One product with a table then tries every nu for all the groups at once.
+    """
+    root = inverse_root(sample.correlations(rotations)).astype(sample.real)
+    first, second, last = LOG_LENGTHS[[0, 1, -1]].tolist()
+
+    def histograms(y: Array) -> Array:
+        white = root @ y.swapaxes(0, 1)
+        logs = np.log(np.einsum("kit,kit->kt", white, white) + 1e-30).clip(first, last)
+        bins = np.rint((logs - first) / (second - first)).astype(np.intp)
+        bins += len(LOG_LENGTHS) * np.arange(sample.width)[:, None]
+        return np.bincount(bins.ravel(), minlength=sample.width * len(LOG_LENGTHS))
+
+    shares = sample.mean(histograms, rotations).reshape(sample.width, -1)
+    sizes, nu = sample.present.sum(axis=0), np.empty(sample.width)
+    for n in set(sizes):
+        likelihoods = shares[sizes == n] @ _log_densities(n)
+        nu[sizes == n] = NU_GRID[likelihoods.argmax(axis=1)]
+    return nu
+
+
+@cache
+def _log_densities(n: int) -> Array:
+    """Tabulate the log-density of n sources, by `LOG_LENGTHS` and `NU_GRID`."""
+    logs = np.log1p(np.exp(LOG_LENGTHS)[:, None] / (NU_GRID - 2))
+    return log_normaliser(NU_GRID, np.array(n)) - (NU_GRID + n) / 2 * logs

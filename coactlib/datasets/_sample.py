@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from coactlib._base.views import check_view, check_views
+from coactlib._validation import check_view, check_views
 from coactlib.datasets._load import load_video
 
 Segment = slice | Sequence[int]

@@ -11,7 +11,7 @@ from matplotlib.figure import FigureBase
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from coactlib._base.views import check_view
+from coactlib._validation import check_view
 from coactlib.plot.style import VIEW_COLORS
 
 Labels = Iterable[object] | None

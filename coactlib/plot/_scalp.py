@@ -6,7 +6,7 @@ from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 from scipy.interpolate import RBFInterpolator
 
-from coactlib._base.views import check_view
+from coactlib._validation import check_view
 from coactlib.plot import _parts
 
 HEAD = 1.05  # its radius, with the outermost electrode at 1

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from coactlib._base.views import check_not_signals
-from coactlib.metrics import _standardise, energy_correlation
+from coactlib._stats import standardise
+from coactlib._validation import check_not_signals
+from coactlib.metrics import energy_correlation
 from coactlib.plot import _parts
 from coactlib.plot._parts import SIGNED, Labels
 
@@ -68,7 +69,7 @@ def sources(
     time = np.arange(len(views[0])) / (rate or 1)
     for i, view in enumerate(views):
         ink = color if color and n == 1 else _parts.color(i)
-        for j, trace in enumerate(_standardise(view).T):
+        for j, trace in enumerate(standardise(view).T):
             lane = 0.48 * trace / (np.abs(trace).max() or 1) - j * pitch - i
             ax.plot(time, lane, color=ink, linewidth=0.7)
     ax.set_yticks(-np.arange(k) * pitch - (n - 1) / 2, ticks)
@@ -114,7 +115,7 @@ def correlations(
     (12, 12)
     """
     views = _aligned(signals, _MAX_COLUMNS)
-    columns = _standardise(np.hstack(views))
+    columns = standardise(np.hstack(views))
     matrix = columns.T @ columns / len(columns)
     return _blocks(matrix, views, labels, "Correlation" if colorbar else None, ax)
 

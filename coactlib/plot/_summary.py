@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from sklearn.utils.validation import check_is_fitted
 
-from coactlib.metrics import _standardise
+from coactlib._stats import standardise
 from coactlib.plot import _parts
 from coactlib.plot._components import pairs, scree
 from coactlib.plot._parts import SIGNED, Labels
@@ -64,7 +64,7 @@ def summary(
         found = _parts.as_views(model.transform(data), "sources")
         views = _parts.as_views(list(data) if n > 1 else data, "data")
         patterns = [
-            _standardise(s).T @ _standardise(x) / len(x)
+            standardise(s).T @ standardise(x) / len(x)
             for s, x in zip(found, views, strict=True)
         ]
 

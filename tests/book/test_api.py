@@ -5,7 +5,7 @@ import re
 import pytest
 
 import coactlib
-from coactlib._base import limits as _limits
+from coactlib import _limits
 from tools import pages
 
 TEXT = pages.prose(pages.BOOK / "api.md")

@@ -65,13 +65,13 @@ def loss(objective, rotations, parameters):
         for Z, W in zip(objective.sample.white, rotations, strict=True)
     ]
     total = 0
-    for k, held in enumerate(objective.sample.members.T):
+    for k, held in enumerate(objective.sample.present.T):
         y = np.column_stack([sources[i][:, k] for i in np.flatnonzero(held)])
         shape = []
         if isinstance(objective, Contrast):
             shape = [objective.sample.widths[held], len(sources)]
         if parameters.size:
-            learned = objective.describe(parameters)
+            learned = objective.describe(objective.evaluate(rotations, parameters))
             shape = [learned["R"][k][np.ix_(held, held)], learned["nu"][k]]
         total -= GAINS[type(objective).__name__](y, *shape)
     return total

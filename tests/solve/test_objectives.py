@@ -3,21 +3,19 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, stats
+from scipy import linalg, optimize, stats
 
 from benchmarks.problems import is_right
 from coactlib import CoactivatedICA, Whitening
-from coactlib._solve.contrast import Contrast
-from coactlib._solve.curvature import Curvature
-from coactlib._solve.negentropy import Negentropy
-from coactlib._solve.objective import DENSITIES, Objective
-from coactlib._solve.point import evaluate, pairs, turn
-from coactlib._solve.route import random_start
-from coactlib._solve.sample import Sample
-from coactlib._solve.sqrt import Sqrt
-from coactlib._solve.student import Student
-from coactlib._solve.tails import fit_nu
-from coactlib._solve.threads import Workers
+from coactlib._solve.classic import fixed_point
+from coactlib._solve.contrast import Contrast, Negentropy
+from coactlib._solve.densities import Density, Sqrt
+from coactlib._solve.hessian import Hessian
+from coactlib._solve.lbfgs import Settings
+from coactlib._solve.objective import pairs, turn
+from coactlib._solve.search import DENSITIES, random_start
+from coactlib._solve.student import Student, fit_nu
+from coactlib._solve.tiles import Sample
 from coactlib.datasets import make_coactivated
 from tests.solve import reference
 
@@ -29,15 +27,15 @@ def problem(request):
         22_003, n_components=2, widths=[3, 4, 2], sources="student", correlations=0.5
     ).views
     white = [Whitening().fit_transform(X + 0.5 * abs(X)) for X in views]
-    sample = Sample(white, Workers(1))
+    sample = Sample(white)
     rotations = random_start(sample, np.random.default_rng(0))
-    return request.param(sample, rotations), rotations
+    return request.param(sample), rotations
 
 
 def direction(objective, rng):
     """Draw a step that turns only what may turn, and keeps R symmetric."""
     sample = objective.sample
-    free = sample.members.T[pairs(sample.width)[1]]
+    free = sample.present.T[pairs(sample.width)[1]]
     angles = (rng.normal(size=free.shape) * free).ravel()
     if not isinstance(objective, Student):
         return angles, np.empty(0)
@@ -47,10 +45,11 @@ def direction(objective, rng):
 
 def test_loss_agrees_with_numpy_in_both_precisions(problem):
     objective, rotations = problem
-    expected = reference.loss(objective, rotations, objective.parameters)
-    single = evaluate(objective, rotations, objective.parameters)
-    objective.sample.use_double()
-    double = evaluate(objective, rotations, objective.parameters)
+    parameters = objective.guess(rotations)
+    expected = reference.loss(objective, rotations, parameters)
+    single = objective.evaluate(rotations, parameters)
+    objective.sample.set_precision(np.float64)
+    double = objective.evaluate(rotations, parameters)
     assert single.loss.value == pytest.approx(expected, abs=1e-5)
     assert double.loss.value == pytest.approx(expected, abs=1e-7)
     assert_allclose(single.gradient, double.gradient, atol=1e-5)
@@ -58,12 +57,13 @@ def test_loss_agrees_with_numpy_in_both_precisions(problem):
 
 def test_gradient_agrees_with_finite_differences(problem):
     objective, rotations = problem
-    objective.sample.use_double()
+    objective.sample.set_precision(np.float64)
+    parameters = objective.guess(rotations)
     angles, others = direction(objective, np.random.default_rng(1))
-    gradient = evaluate(objective, rotations, objective.parameters).gradient
+    gradient = objective.evaluate(rotations, parameters).gradient
 
     def loss(h):
-        moved = objective.move(objective.parameters, h * others)
+        moved = objective.move(parameters, h * others)
         return reference.loss(objective, turn(rotations, h * angles), moved)
 
     slope = (loss(1e-5) - loss(-1e-5)) / 2e-5
@@ -74,27 +74,35 @@ def test_gradient_agrees_with_finite_differences(problem):
 def test_hessian_blocks_agree_with_differences_of_the_score(problem, pair):
     objective, rotations = problem
     sample = objective.sample
-    sample.use_double()
+    sample.set_precision(np.float64)
     angles = np.zeros((6, 3))
-    angles[pair] = a = np.array([0.7, -1.1, 0.4]) * sample.members[:, pairs(4)[1][pair]]
-    point = evaluate(objective, rotations, objective.parameters)
-    curvature = Curvature(objective, point)
+    angles[pair] = a = np.array([0.7, -1.1, 0.4]) * sample.present[:, pairs(4)[1][pair]]
+    point = objective.evaluate(rotations)
+    hessian = Hessian(point)
 
     def slope(h):
         """The blocks hold the score's coefficients fixed, so we do too."""
         moved = turn(rotations, h * angles)
-        cross = sample.rotate(moved, lambda y: point.loss.score(y) @ y.mT)
+        cross = sample.mean(lambda y: point.loss.score(y) @ y.mT, moved)
         return (cross - cross.mT)[:, *pairs(4)].ravel() @ angles.T.ravel()
 
-    found = curvature.values[pair] @ (a @ curvature.vectors[pair]) ** 2
+    found = hessian.values[pair] @ (a @ hessian.vectors[pair]) ** 2
     assert found == pytest.approx((slope(1e-5) - slope(-1e-5)) / 2e-5, rel=1e-5)
 
 
-def test_own_slopes_agree_with_differences_of_the_score():
-    y, sqrt = np.random.default_rng(0).laplace(size=(3, 4, 50)), Sqrt(None)
-    for i, nudge in enumerate(1e-6 * np.eye(3)[..., None, None]):
-        slopes = (sqrt.score(y + nudge) - sqrt.score(y - nudge))[i] / 2e-6
-        assert_allclose(sqrt.own_slopes(y)[i], slopes.sum(axis=1), rtol=1e-7)
+def test_a_fixed_point_step_is_the_papers():
+    rng = np.random.default_rng(0)
+    white = [Whitening().fit_transform(rng.laplace(size=(500, 3))) for _ in range(2)]
+    y, start = np.transpose(white, (0, 2, 1)), np.array([np.eye(3)] * 2)
+
+    def score(y):
+        return y / np.sqrt(0.1 + (y**2).sum(axis=0))
+
+    found = fixed_point(Sqrt(Sample(white)), start, Settings(1e-9, max_iter=1))
+    for i, nudge in enumerate(1e-6 * np.eye(2)[..., None, None]):
+        slopes = (score(y + nudge) - score(y - nudge))[i].mean(axis=1) / 2e-6
+        expected, _ = linalg.polar(np.diag(slopes) - score(y)[i] @ white[i] / 500)
+        assert_allclose(found.point.rotations[i], expected, atol=1e-7)
 
 
 def test_turn_is_a_rotation_for_any_angles():
@@ -107,18 +115,17 @@ def student_group(rows):
     toy = make_coactivated(
         rows, n_components=1, sources="student", correlations=R, nu=4
     )
-    sample = Sample(toy.sources, Workers(1), tol=0)
-    sample.rotate(np.ones((3, 1, 1)))
+    sample = Sample(toy.sources, tol=0)
     return sample, R
 
 
 def test_student_newton_step_inverts_the_hessian_at_the_truth():
     sample, R = student_group(200_000)
-    student = Student(sample, np.ones((3, 1, 1)))
+    student = Student(sample)
     truth = np.r_[R.ravel(), np.log(4 / (4 - 2))]
     _, step = direction(student, np.random.default_rng(0))
     after, before = (
-        evaluate(student, np.ones((3, 1, 1)), truth + h * step) for h in (1e-5, -1e-5)
+        student.evaluate(np.ones((3, 1, 1)), truth + h * step) for h in (1e-5, -1e-5)
     )
     found = student.newton_step(truth, (after.gradient - before.gradient) / 2e-5)
     assert_allclose(found, step, atol=0.02 * abs(step).max())
@@ -133,21 +140,16 @@ def test_the_nu_that_describes_a_group_is_the_likeliest():
         return -stats.multivariate_t(shape=shape, df=nu).logpdf(y).mean()
 
     best = optimize.minimize_scalar(loss, bounds=(2.1, 50)).x
-    assert fit_nu(sample) == pytest.approx([best], rel=0.01)
+    assert fit_nu(sample, np.ones((3, 1, 1))) == pytest.approx([best], rel=0.01)
 
 
 def test_a_new_density_is_one_class(monkeypatch):
-    monkeypatch.setitem(DENSITIES, "log", None)  # so that it is forgotten afterwards
+    class Log(Density):
+        def value_and_score(self, y):
+            squares = (y**2).sum(axis=0)
+            return np.log1p(squares).sum(), 2 * y / (1 + squares)
 
-    class Log(Objective):
-        name = "log"
-
-        def value(self, y):
-            return np.log1p((y**2).sum(axis=0)).sum()
-
-        def score(self, y):
-            return 2 * y / (1 + (y**2).sum(axis=0))
-
+    monkeypatch.setitem(DENSITIES, "log", Log)
     toy = make_coactivated()
     model = CoactivatedICA(density="log").fit(toy.views)
     energies = np.square(model.transform(toy.views)).sum(axis=0)

@@ -15,11 +15,12 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
-from threadpoolctl import ThreadpoolController, threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import coactlib
 from coactlib import CoactivatedICA
-from coactlib._solve.threads import workers
+from coactlib._solve.lbfgs import Settings
+from coactlib._threads import parallel_map, use_threads
 from coactlib.datasets import make_coactivated
 
 VIEWS = make_coactivated(n_components=16).views  # large enough to be split up
@@ -32,14 +33,27 @@ def expected():
 
 
 def blas_threads():
-    return [library["num_threads"] for library in threadpool_info()]
+    return [
+        lib["num_threads"] for lib in threadpool_info() if lib["user_api"] == "blas"
+    ]
+
+
+def threads_at_work(count):
+    """Count the threads that take jobs, of which `count` must run at the same time."""
+    together = threading.Barrier(count, timeout=60)
+
+    def meet(_):
+        together.wait()
+        return threading.get_ident()
+
+    with use_threads():
+        return len(set(parallel_map(meet, range(4 * count))))
 
 
 @pytest.mark.parametrize("count", [2, 3])
 def test_the_number_of_threads_changes_no_bit(expected, count):
     with threadpool_limits(count):
-        with workers() as team:
-            assert team.count == count
+        assert threads_at_work(count) == count
         np.testing.assert_array_equal(CoactivatedICA().fit(VIEWS).components_, expected)
 
 
@@ -51,13 +65,23 @@ def test_fits_from_several_threads_leave_blas_as_it_was(expected):
         assert blas_threads() == before
 
 
+def test_blas_is_held_until_the_last_of_two_overlapping_fits_ends():
+    first, second = use_threads(), use_threads()
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other:
+        before = blas_threads()
+        first.__enter__()
+        other.submit(second.__enter__).result()
+        first.__exit__(None, None, None)
+        during = blas_threads()
+        other.submit(second.__exit__, None, None, None).result()
+        assert set(during) == {1} and blas_threads() == before
+
+
 @pytest.mark.parametrize("setting, count", [("1", 1), ("3,1", 3), ("", os.cpu_count())])
 def test_omp_num_threads_counts_with_no_blas_in_sight(monkeypatch, setting, count):
-    nothing = ThreadpoolController().select(user_api="none")
-    monkeypatch.setattr("coactlib._solve.threads._blas", lambda: nothing)
+    monkeypatch.setattr("coactlib._threads._blas", list)
     monkeypatch.setenv("OMP_NUM_THREADS", setting)
-    with workers() as team:
-        assert team.count == count
+    assert threads_at_work(count) == count
 
 
 def test_the_first_bad_job_is_the_one_reported():
@@ -69,10 +93,10 @@ def test_the_first_bad_job_is_the_one_reported():
         second_failed.set()
         raise ValueError(f"job {number}")
 
-    with threadpool_limits(2), workers() as team:
+    with threadpool_limits(2), use_threads():
         with pytest.raises(ValueError, match="job 0"):
-            team.map(fail, range(4))
-        assert team.map(abs, range(0, -9, -1)) == list(range(9))
+            parallel_map(fail, range(2))
+        assert parallel_map(abs, range(0, -9, -1)) == list(range(9))
 
 
 def test_joblib(expected):
@@ -109,7 +133,8 @@ def test_ctrl_c_stops_a_fit_at_once_and_cleans_up(monkeypatch, ctrl_c):
         if len(steps) == 2:
             interrupt_main()
 
-    monkeypatch.setattr("coactlib.coactivated.progress", lambda _: nullcontext(watch))
+    watched = nullcontext(Settings(1e-5, watch=watch))
+    monkeypatch.setattr(CoactivatedICA, "_progress", lambda _: watched)
     with threadpool_limits(2):
         before = blas_threads(), threading.active_count()
         with pytest.raises(KeyboardInterrupt):

@@ -25,4 +25,5 @@ class KeptEveryRow:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         fitted = {"outliers_": np.empty(0, np.intp)} if "components_" in state else {}
-        vars(self).update({"outliers": "keep"} | fitted | state)
+        vars(self).update({"outliers": "keep"} | fitted)
+        super().__setstate__(state)  # type: ignore[misc]  # scikit-learn's

@@ -1,27 +1,59 @@
-"""Check and convert input, for every estimator."""
+"""Check and convert input, and warn of what it cannot support."""
 
+import warnings
 from collections.abc import Sequence
 from itertools import pairwise
+from numbers import Integral, Real
 from typing import Any
 
 import narwhals as nw
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from .containers import column_names, column_types, row_index
+from ._containers import column_names, column_types, row_index
+from ._stats import Array
 
-Array = NDArray[Any]
 Views = Sequence[ArrayLike]
 
 DECIMAL = 'If it is numbers like 1,5, read the file with decimal=",".'
-BLOCK = 16_000  # numbers handled at once, so that they stay in the cache
 
 
-def row_blocks(n_samples: int, width: int) -> list[slice]:
-    """Cut the rows of a table into blocks that are quick to work on."""
-    step = max(BLOCK // width, 256)
-    return [slice(start, start + step) for start in range(0, n_samples, step)]
+class DataWarning(UserWarning):
+    """The data cannot support part of the result; the message says what to try.
+
+    Examples
+    --------
+    >>> import numpy as np, warnings
+    >>> from coactlib import ICA, DataWarning
+    >>> gaussian = np.random.default_rng(0).normal(size=(2000, 2))
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("ignore", DataWarning)
+    ...     ICA().fit(gaussian).components_.shape
+    (2, 2)
+    """
+
+
+def warn(message: str) -> None:
+    """Issue a `DataWarning`."""
+    warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def check_choice(value: Any, option: str, choices: Sequence[str]) -> None:
+    """Raise unless `value` is one of the `choices`."""
+    if value not in choices:
+        raise ValueError(f"{option} must be one of {list(choices)}; got {value!r}.")
+
+
+def check_keep(value: Any, option: str) -> None:
+    """Raise unless `value` is None, a count or a fraction."""
+    count = isinstance(value, Integral) and int(value) >= 1
+    fraction = isinstance(value, Real) and 0 < float(value) <= 1
+    if value is not None and (isinstance(value, bool) or not (count or fraction)):
+        raise ValueError(
+            f"{option} must be None, a whole number of at least 1, or a fraction of "
+            f"the variance in (0, 1]; got {value!r}."
+        )
 
 
 def check_view(X: Any, name: str = "X", column: bool = False) -> Array:

@@ -1,6 +1,6 @@
-"""What `coupling_test` and `stability` are made of.
+"""What `coupling_test` is made of.
 
-halves.py   fit some of the rows, and line that fit up with another
+splits.py   which rows are fitted and which are tested, and under which null
 blocks.py   the default null, for rows and for groups
 shifts.py   the nulls that displace one view's rows
 

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.fft import fft
 
-from .._base.dependence import energy
-from .._base.views import Array
+from .._stats import ROUNDING, Array, energy, group_correlations, standardise
+from .._validation import warn
 
 BLOCKS = 16  # enough to measure their own scatter, and still long
 SHORT = 25  # shorter blocks of a smooth signal are not independent, so we cut fewer
 MIN_BLOCKS = 6
 MIN_BLOCK_ROWS = 8  # in fewer, little is left once a line is removed
-ROUNDING = 1e-20  # a variance this small, beside the mean square, is a constant's
+NEARLY_ALL = 0.9  # the share of a dependence that makes it too slow for the blocks
 
 
 class Blocks:
@@ -67,9 +67,8 @@ class Differences(Blocks):
     def __init__(self, sizes: list[int]) -> None:
         twos = np.arange(len(sizes) // 2 * 2).reshape(-1, 2)
         firsts, lengths = np.cumsum([0, *sizes])[twos], np.take(sizes, twos).min(axis=1)
-        self.rows = np.hstack(
-            [two[:, None] + range(n) for two, n in zip(firsts, lengths, strict=True)]
-        )
+        pairs = zip(firsts, lengths, strict=True)
+        self.rows = np.hstack([two[:, None] + range(length) for two, length in pairs])
         self.whole_groups = len(twos) >= MIN_BLOCKS
         if self.whole_groups:
             count, edges = min(BLOCKS, len(twos)), np.cumsum([0, *lengths])
@@ -86,6 +85,28 @@ class Differences(Blocks):
         return _levelled(self._cut(differences)).reshape(len(both), 2, -1)
 
 
+def warn_slow(sources: list[Array], uncoupled: Array) -> None:
+    """Name those `uncoupled` components whose dependence lies between long blocks."""
+    rows, count = sources[0].shape
+    blocks = np.array_split(np.arange(rows), BLOCKS)
+    means = np.zeros((2, count, len(sources), BLOCKS))
+    for i, features in enumerate(map(standard_features, sources)):
+        means[:, :, i] = np.transpose([features[..., b].mean(axis=-1) for b in blocks])
+    between = means @ means.mT / BLOCKS
+    total = group_correlations(sources), group_correlations(sources, energy)
+    within = total - between
+    # Chance gives a squared correlation about 1 / rows, which `between` must beat too.
+    slow = np.triu(between**2, 1).sum(axis=(0, 2, 3))[uncoupled]
+    fast = np.triu(within**2 + 1 / rows, 1).sum(axis=(0, 2, 3))[uncoupled]
+    if named := uncoupled[slow > NEARLY_ALL * (slow + fast)].tolist():
+        warn(
+            f"In components {named}, nearly all the dependence between the views lies "
+            "between long blocks of rows, and the test does not count it. That is "
+            "ambiguous: it may be drift, or a table that is sorted. If the rows are "
+            "independent samples, pass null='shuffle'."
+        )
+
+
 def standard_features(sources: Array) -> Array:
     """Return sources (n_rows, k) and energies, standardised; shape (k, 2, n_rows)."""
     return _standard(np.stack([sources.T, energy(sources.T)], axis=1))
@@ -94,16 +115,9 @@ def standard_features(sources: Array) -> Array:
 def _levelled(blocks: Array) -> Array:
     """Remove the mean and linear trend along the last axis, and scale what is left."""
     ramp = np.linspace(-1, 1, blocks.shape[-1])
-    rest = blocks - blocks.mean(axis=-1, keepdims=True)
-    return _scaled(rest - (rest @ ramp / (ramp @ ramp))[..., None] * ramp, blocks)
+    return _standard(blocks - (blocks @ ramp / (ramp @ ramp))[..., None] * ramp)
 
 
 def _standard(values: Array) -> Array:
-    return _scaled(values - values.mean(axis=-1, keepdims=True), values)
-
-
-def _scaled(rest: Array, whole: Array) -> Array:
-    """Give `rest` a mean square of 1, or 0 if it is the rounding error of `whole`."""
-    variance = np.mean(rest**2, axis=-1, keepdims=True)
-    real = variance > ROUNDING * (1 + np.mean(whole**2, axis=-1, keepdims=True))
-    return rest / np.sqrt(np.where(real, variance, np.inf))
+    """Standardise along the last axis values that come from sources of variance 1."""
+    return standardise(values, axis=-1, unit=1)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.fft import irfft, rfft
 
-from .._base.views import Array
-from .blocks import ROUNDING, standard_features
+from .._stats import ROUNDING, Array
+from .blocks import standard_features
 
 MIN_SHUFFLES = 2_000
 

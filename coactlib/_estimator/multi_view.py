@@ -1,11 +1,11 @@
 """What CCA and CoactivatedICA share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.linalg import pinvh
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -13,23 +13,15 @@ from sklearn.utils import check_scalar
 from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted
 
-from .._diagnose.clocks import warn_clocks
-from .._whiten import Whitener, check_keep, whiten
-from .components import describe, subtract, with_sources
-from .containers import column_names, labelled, row_index
-from .dependence import correlations, dependence
-from .limits import MAX_STACKED, check_rank, check_size
+from .. import _validation
+from .._containers import labelled, row_index
+from .._prepare import check_and_whiten
+from .._stats import Array, coupling, energy, group_correlations
+from .._threads import parallel_map
+from .._validation import Views
+from .._whiten import View, project
+from .components import column_covariances, describe, source_signs, subtract
 from .saved import Saved
-from .views import (
-    Array,
-    Views,
-    check_columns,
-    check_given,
-    check_list,
-    check_order,
-    check_views,
-    precision,
-)
 
 SomeViews = Sequence[ArrayLike | None]
 Reduction = float | Sequence[float | None] | None
@@ -131,9 +123,9 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
         list of ndarray of shape (n_samples, n_features_i)
             The part of each view that these sources explain.
         """
-        back = {}
+        back, names = {}, self.get_feature_names_out()
         for i, S in self._check_given(sources).items():
-            check_order(sources[i], self.get_feature_names_out(), f"view {i}")
+            _validation.check_order(sources[i], names, f"view {i}")
             back[i] = S @ self.mixing_[i].T + self.mean_[i]
         return [back.get(i) for i in range(len(sources))]
 
@@ -158,7 +150,8 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
             raise ValueError("score needs at least 2 views that are not None.")
         if rows < 3:
             raise ValueError(f"score needs at least 3 rows, got {rows}.")
-        found = dependence(*correlations(sources))
+        energies = group_correlations(sources, energy)
+        found = coupling(group_correlations(sources), energies)
         return float((found - n_views * (n_views - 1) / (rows - 1)).sum())
 
     def set_output(self, *, transform: str | None = None) -> Self:
@@ -171,7 +164,7 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
             self._sklearn_output_config = {"transform": transform}  # clone keeps it
         return self
 
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return the names of the components, which all views share."""
         check_is_fitted(self, "components_")
         prefix = type(self).__name__.lower()
@@ -181,8 +174,8 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
         """Return the sources of the views that are given, keyed by their numbers."""
         sources = {}
         for i, X in self._check_given(views).items():
-            mean = self.mean_[i]
-            check_columns(views[i], len(mean), self.feature_names_in_[i], f"view {i}")
+            mean, columns = self.mean_[i], self.feature_names_in_[i]
+            _validation.check_columns(views[i], len(mean), columns, f"view {i}")
             sources[i] = (X - mean) @ self.components_[i].T
         return sources
 
@@ -193,10 +186,10 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
                 f"Got {len(views)} views, expected {len(self.mean_)}. Pass None for "
                 "one that is missing."
             )
-        check_list(views)
+        _validation.check_list(views)
         if not (given := {i: X for i, X in enumerate(views) if X is not None}):
             raise ValueError("Every view is None. Give at least one.")
-        return check_given(given)
+        return _validation.check_given(given)
 
     def _output(
         self, results: dict[int, Array], names: list[Any], views: SomeViews
@@ -210,59 +203,62 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
             for i in range(len(views))
         ]
 
-    def _whiten(
-        self,
-        views: Views,
-        limit: int,
-        for_each: Callable[..., Any] = map,
-        rows: Any = slice(None),
-    ) -> tuple[list[Array], list[Whitener]]:
-        """Check the views and the shared options; return the `rows` and whiteners."""
-        check_list(views)
+    def _whiten(self, views: Views, limit: int) -> list[View]:
+        """Check the views and the shared options, and whiten each view."""
+        _validation.check_list(views)
         if self.n_components is not None:
             check_scalar(self.n_components, "n_components", Integral, min_val=1)
         keeps = per_view(self.n_pca, len(views), "n_pca")
-        names = [f"view {i}" for i in range(len(views))]
-        for X, keep, name in zip(views, keeps, names, strict=True):
-            check_keep(keep, "n_pca")
-            check_size(X, keep, limit, "n_pca", name)
-        arrays = [X[rows] for X in check_views(views)]
-        whiteners = list(for_each(whiten, arrays, map(precision, views), keeps, names))
-        ranks = [whitener.rank for whitener in whiteners]
-        check_rank(max(ranks), limit, "n_pca", names[np.argmax(ranks)])
-        check_rank(sum(ranks), MAX_STACKED, "n_pca", "The stack of all views")
-        if (self.n_components or 0) > min(ranks):
-            raise ValueError(
-                f"n_components={self.n_components} is more than the rank of "
-                f"{names[np.argmin(ranks)]}, which is {min(ranks)}"
-                f"{'' if self.n_pca is None else ' after n_pca'}."
-            )
-        warn_clocks(views, arrays, names, for_each)
-        return arrays, whiteners
+        for keep in keeps:
+            _validation.check_keep(keep, "n_pca")
+        return check_and_whiten(views, keeps, self.n_components, limit)
 
-    def _store(
-        self,
-        views: Views,
-        arrays: list[Array],
-        whiteners: list[Whitener],
-        components: list[Array],
-        mixing: list[Array],
-        correlations: Array,
-        for_each: Callable[..., Any] = map,
-    ) -> None:
-        """Set the shared attributes; `arrays` holds the rows that were fitted."""
-        self.mean_ = [whitener.mean for whitener in whiteners]
-        self.components_, self.mixing_ = components, mixing
-        self.correlations_, self.n_components_ = correlations, len(correlations)
-        self.feature_names_in_ = [column_names(X) for X in views]
-        self._covariances = with_sources(
-            arrays, self.mean_, components, mixing, for_each
-        )
-        own = [
-            describe(self._covariances[i][i], w.std) for i, w in enumerate(whiteners)
-        ]
+    def _store(self, views: list[View], unmixing: list[Array]) -> list[Array]:
+        """Store components as they come, and return their sources, each (n_samples, k).
+
+        ``unmixing[i]``, of shape (k, rank_i), maps view i's white coordinates to them.
+        """
+        pairs = [(view.whitener, W) for view, W in zip(views, unmixing, strict=True)]
+        self.mean_ = [view.whitener.mean for view in views]
+        self.components_ = [W @ whitener.filters for whitener, W in pairs]
+        self.mixing_ = [whitener.mixing @ np.linalg.pinv(W) for whitener, W in pairs]
+        self.feature_names_in_ = [view.columns for view in views]
+        arrays = [view.X for view in views]
+        sources = parallel_map(project, arrays, self.mean_, self.components_)
+        covariances = self._covariances = column_covariances(views, sources)
+        own = [describe(covariances[i][i], v.whitener.std) for i, v in enumerate(views)]
         self.loadings_ = [loadings for loadings, _ in own]
         self.explained_variance_ratio_ = [shares for _, shares in own]
+        self.correlations_ = group_correlations(sources)
+        return sources
+
+    def _signs(self, first_view: View, its_sources: Array) -> Array:
+        """Return a sign for each view's sources, in an array of shape (n_views, k).
+
+        View 0 is signed by `source_signs`, and the others to correlate positively.
+        """
+        first = source_signs(its_sources, self.mixing_[0], first_view.whitener.std)
+        return first * np.where(self.correlations_[: len(first), 0].T < 0, -1.0, 1.0)
+
+    def _rearrange(self, order: Array, signs: Array) -> None:
+        """Keep the components `order`, and multiply them by `signs`, (n_views, k)."""
+
+        def columns(matrices: list[Array]) -> list[Array]:
+            return [A[:, order] * s for A, s in zip(matrices, signs, strict=True)]
+
+        self.n_components_ = len(order)
+        self.components_ = rearranged(self.components_, order, signs)
+        self.mixing_, self.loadings_ = columns(self.mixing_), columns(self.loadings_)
+        self._covariances = list(map(columns, self._covariances))
+        shares = self.explained_variance_ratio_
+        self.explained_variance_ratio_ = [share[order] for share in shares]
+        flips = signs.T[:, :, None] * signs.T[:, None]
+        self.correlations_ = self.correlations_[order] * flips
+
+
+def rearranged(filters: list[Array], order: Array, signs: Array) -> list[Array]:
+    """Return the rows `order` of each view's filters, times that view's signs."""
+    return [W[order] * s[:, None] for W, s in zip(filters, signs, strict=True)]
 
 
 def per_view(value: Any, n_views: int, option: str) -> list[Any]:

@@ -1,8 +1,8 @@
 """What the estimators of one view share."""
 
-from numbers import Integral
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import (
     BaseEstimator,
@@ -11,17 +11,14 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._diagnose.clocks import warn_clocks
-from .._whiten import Whitener, check_keep, whiten
-from .components import describe, subtract
-from .containers import column_names
-from .limits import MAX_SEARCHED, check_rank, check_size
+from .._containers import column_names
+from .._diagnose.rank import mostly_rounding
+from .._prepare import check_and_whiten
+from .._stats import Array
+from .._validation import check_columns, check_keep, check_order, check_view
+from .._whiten import View
+from .components import describe, source_signs, subtract
 from .saved import Saved
-from .signs import source_signs
-from .views import Array, check_columns, check_order, check_view, precision
-
-# What a reduction by PCA is called in messages, here and with several views.
-REDUCE = "n_components (n_pca in CCA and CoactivatedICA)"
 
 
 class SingleView(
@@ -92,41 +89,29 @@ class SingleView(
             validate_data(self, array, reset=False, skip_check_array=True)
         return (array - self.mean_) @ self.components_.T
 
-    def _whiten(
-        self, X: Any, keep: float | None, limit: int, rows: Any = slice(None)
-    ) -> tuple[Array, Whitener]:
-        """Check `X` and `n_components`; return those `rows` and their whitener."""
+    def _whiten(self, X: Any, keep: float | None, limit: int) -> list[View]:
+        """Check `X`, and whiten it as a list of one view, reduced to `keep` by PCA."""
         check_keep(self.n_components, "n_components")
-        check_size(X, keep, limit, REDUCE, "X")
-        array = check_view(X)[rows]
-        whitener = whiten(array, precision(X), keep)
-        asked = self.n_components
-        if isinstance(asked, Integral) and int(asked) > whitener.rank:
-            raise ValueError(
-                f"n_components={asked} is more than the rank of X, which is "
-                f"{whitener.rank} (n_samples={len(array)}, "
-                f"n_features={array.shape[1]})."
-            )
-        warn_clocks([X], [array], ["X"])
-        return array, whitener
+        return check_and_whiten([X], [keep], self.n_components, limit)
 
-    def _white(self, X: Any, rows: Any) -> tuple[list[Array], list[Whitener]]:
-        """Whiten those `rows` for a search, as a list of one view."""
-        array, whitener = self._whiten(X, self.n_components, MAX_SEARCHED, rows)
-        check_rank(whitener.rank, MAX_SEARCHED, REDUCE, "X")
-        return [array], [whitener]
+    def _store_sorted(self, X: Any, view: View, rotation: Array, key: Array) -> Array:
+        """Store the sources that a search found, by descending `key`; return the order.
 
-    def _store(
-        self, X: Any, array: Array, whitener: Whitener, filters: Array, mixing: Array
-    ) -> None:
-        """Set the fitted attributes from `filters` that give unit variance."""
+        Any that only read rounding noise come last.
+        """
+        order = np.lexsort([-key, mostly_rounding(rotation, view)])
+        self._store(X, view._replace(whitener=view.whitener.rotated(rotation[order])))
+        return order
+
+    def _store(self, X: Any, view: View) -> None:
+        """Store the view's white coordinates as the components; `X` is the input."""
         validate_data(self, X, skip_check_array=True)
-        self._columns = column_names(X)  # scikit-learn keeps only names that are text
-        signs = source_signs((array - whitener.mean) @ filters.T, mixing, whitener.std)
-        self.mean_ = whitener.mean
-        self.components_ = filters * signs[:, None]
-        self.mixing_ = mixing * signs
-        self.n_components_ = len(filters)
+        self._columns = view.columns  # scikit-learn keeps only names that are text
+        whitener = view.whitener
+        signs = source_signs(view.white(), whitener.mixing, whitener.std)
+        self.mean_, self.n_components_ = whitener.mean, whitener.rank
+        self.components_ = whitener.filters * signs[:, None]
+        self.mixing_ = whitener.mixing * signs
         # The sources are white, so mixing_ holds their covariances with the columns.
         self.loadings_, self.explained_variance_ratio_ = describe(
             self.mixing_, whitener.std

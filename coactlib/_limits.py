@@ -1,45 +1,24 @@
-"""Refuse problems that are too large, and say when data cannot support a fit."""
+"""Refuse problems that are too large, or that have too few rows."""
 
-import warnings
-from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
-from .views import Array, check_shape
+from ._validation import check_shape, warn
+from ._whiten import View
 
 MAX_DECOMPOSED = 10_000  # the shorter side of a view
 MAX_SEARCHED = 1_000  # dimensions of one view in an iterative search
 MAX_STACKED = 5_000  # dimensions of all views together
 
 
-class DataWarning(UserWarning):
-    """The data cannot support part of the result; the message says what to try.
+def check_size(X: Any, keep: Any, limit: int, option: str, name: str) -> None:
+    """Refuse a view from its shape alone, before it is copied.
 
-    Examples
-    --------
-    >>> import numpy as np, warnings
-    >>> from coactlib import ICA, DataWarning
-    >>> gaussian = np.random.default_rng(0).normal(size=(2000, 2))
-    >>> with warnings.catch_warnings():
-    ...     warnings.simplefilter("ignore", DataWarning)
-    ...     ICA().fit(gaussian).components_.shape
-    (2, 2)
-    """
-
-
-def warn(message: str) -> None:
-    """Issue a `DataWarning`."""
-    warnings.warn(message, DataWarning, stacklevel=3)
-
-
-def check_size(X: Any, keep: Any, limit: int, option: str, name: str) -> int:
-    """Refuse a view from its shape alone; return how many dimensions it may keep.
-
-    A fraction of the variance counts as 0, since its size is not known yet.
+    A fraction of the variance passes, since its number of dimensions is not known yet.
     """
     shape = check_shape(X, name)
     if len(shape) != 2:
-        return 0  # one column, or check_view names the cause
+        return  # one column, or check_view names the cause
     rows, columns = shape
     size = columns if keep is None else min(columns, keep) * isinstance(keep, Integral)
     check_rank(size, limit, option, name, transposed=columns > rows)
@@ -49,7 +28,6 @@ def check_size(X: Any, keep: Any, limit: int, option: str, name: str) -> int:
             f"{MAX_DECOMPOSED:,}, even with {option}. Reduce it first, for example "
             "with scikit-learn's IncrementalPCA."
         )
-    return int(size)
 
 
 def check_rank(
@@ -63,12 +41,27 @@ def check_rank(
         )
 
 
-def check_rows(
-    arrays: Sequence[Array], ranks: Sequence[int], needed: int, remedy: str
-) -> None:
+def check_ranks(views: list[View], limit: int, n_components: Any) -> None:
+    """Raise if the views' ranks are too large, or too small for `n_components`."""
+    ranks = [view.whitener.rank for view in views]
+    widest, narrowest = views[ranks.index(max(ranks))], views[ranks.index(min(ranks))]
+    check_rank(max(ranks), limit, widest.option, widest.name)
+    if len(views) > 1:
+        check_rank(sum(ranks), MAX_STACKED, "n_pca", "The stack of all views")
+    if isinstance(n_components, Integral) and int(n_components) > min(ranks):
+        detail = " after n_pca" if narrowest.keep else ""
+        if len(views) == 1:  # scikit-learn's checks look for these words
+            detail = " (n_samples={}, n_features={})".format(*narrowest.X.shape)
+        raise ValueError(
+            f"n_components={n_components} is more than the rank of {narrowest.name}, "
+            f"which is {min(ranks)}{detail}."
+        )
+
+
+def check_rows(views: list[View], needed: int, remedy: str) -> None:
     """Raise if the ranks alone force the result; warn below `needed` rows."""
-    rows = len(arrays[0])
-    hint = _transpose_hint(any(X.shape[1] > rows for X in arrays))
+    rows, ranks = len(views[0].X), [view.whitener.rank for view in views]
+    hint = _transpose_hint(any(view.X.shape[1] > rows for view in views))
     largest = sorted(ranks)[-2:]
     if len(ranks) > 1 and sum(largest) > rows - 1:
         raise ValueError(

@@ -1,1 +1,0 @@
-"""What the estimators share: input, limits, one view, many views, signs, progress."""

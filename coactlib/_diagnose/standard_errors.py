@@ -1,0 +1,158 @@
+"""Find sources whose rotation the data leaves open: those with large standard errors.
+
+Each block of rows has its share of the objective's gradient. Divided by the Hessian,
+that is how far the block turns the sources, and the squares of those angles add up to
+their variance (the infinitesimal jackknife). Blocks allow for rows that are not
+independent. Section 5.6 of the book has the idea.
+"""
+
+import numpy as np
+
+from .._solve.contrast import Contrast, flattening, tails_and_skew
+from .._solve.hessian import Hessian
+from .._solve.lbfgs import Solution
+from .._solve.objective import Point, by_angle, is_near, pairs, redistribute
+from .._stats import Array
+from .._threads import parallel_map
+from .._validation import warn
+from .._whiten import View
+
+BLOCKS = 32
+OPEN = 0.06  # a squared error that leaves a correlation of 0.97 with the true source
+# The curvature that a search can find in one view of Gaussian noise, times the number
+# of rows. It was set by simulation, as was its growth with the number of views. The
+# benchmarks count the warnings that this leaves false or missing.
+NOISE_CURVATURE = 28
+LAGGED_NOISE_CURVATURE = 2  # the same for SOBI, in standard errors of its gradient
+SLOW = 0.25  # the share of the variance between blocks at which drift is suspected
+
+
+def of_joint_fit(fit: Solution, init: str) -> Array:
+    """Return each source's expected squared error, of shape (n_views, width).
+
+    The errors are always those of the default contrast, which suits every source. If
+    another density started from its optimum, they are measured there and passed on.
+    """
+    sample, final = fit.point.objective.sample, fit.point.rotations
+    if isinstance(fit.point.objective, Contrast):
+        return of_contrast(fit.point, fit.hessian)
+    where = fit.start if init == "ica" else final
+    errors = of_contrast(Contrast(sample).evaluate(where))
+    return redistribute(errors.clip(max=1), where, final)
+
+
+def of_contrast(point: Point, hessian: Hessian | None = None) -> Array:
+    """Return each source's expected squared error, of shape (n_views, width).
+
+    The `point` is an optimum of the default contrast, or of ICA's. The solver's
+    `hessian` is used again if it was measured close by.
+    """
+    sample = point.objective.sample
+    if hessian is None or not is_near(hessian.rotations, point.rotations):
+        hessian = Hessian(point)
+    curvature = hessian.values - _noise_curvature(point, hessian.vectors)
+    curvature = np.hypot(curvature.clip(0), 1 / sample.n_samples)  # never quite 0
+    # Divide along the Hessian's axes. The shapes are (n_pairs, n_blocks, n_views).
+    gradients = _block_gradients(point).swapaxes(0, 1)
+    angles = gradients @ hessian.vectors / curvature[:, None] @ hessian.vectors.mT
+
+    errors = np.zeros((sample.width, sample.n_views))
+    for groups in pairs(sample.width):  # an angle's error spoils both of its sources
+        np.add.at(errors, groups, (angles**2).sum(axis=1))
+    return errors.T
+
+
+def _block_gradients(point: Point) -> Array:
+    """Return each block's share of the gradient, (n_blocks, n_pairs, n_views).
+
+    A block in which two sources happen to correlate also moves the whitener, which
+    cancels the part of the score that is proportional to y. So we subtract that part.
+    """
+    sample = point.objective.sample
+    rotations = point.rotations.astype(sample.real)
+    own = np.einsum("ikk->ik", point.loss.cross)[..., None].astype(sample.real)
+
+    def cross(rows: slice) -> Array:
+        y = rotations @ sample.tile(rows)
+        return (point.loss.score(y) - own * y) @ y.mT
+
+    length, spare = divmod(sample.n_samples, min(BLOCKS, sample.n_samples))
+    blocks = [slice(t, t + length) for t in range(spare, sample.n_samples, length)]
+    gradients = np.array([by_angle(C, sample) for C in parallel_map(cross, blocks)])
+    return (gradients - gradients.mean(axis=0, dtype=float)) / sample.n_samples
+
+
+def _noise_curvature(point: Point, axes: Array) -> Array:
+    """Return the curvature on each axis that is no evidence, (n_pairs, n_views).
+
+    Even in noise a search ends on a peak, and more views let it find a sharper one.
+    The own term flattens the peak of a source that is far from Gaussian, and so it
+    flattens by the same factor the part of that peak which is due to chance.
+    """
+    sample = point.objective.sample
+    in_noise = NOISE_CURVATURE * sample.n_views**0.5 / sample.n_samples
+    factors = flattening(tails_and_skew(sample, point.rotations))
+    k, m = pairs(sample.width)
+    of_pairs = (factors[:, k] + factors[:, m]) / 2
+    return in_noise * np.einsum("pia,ip->pa", axes**2, of_pairs)
+
+
+def of_lags(sources: Array, lags: Array, lagged: Array) -> Array:
+    """Return the expected squared error of each of SOBI's sources.
+
+    Parameters
+    ----------
+    sources : ndarray of shape (n_samples, k)
+    lags : ndarray of shape (n_lags,)
+    lagged : ndarray of shape (n_lags, k, k)
+        The sources' symmetric covariance at each lag.
+    """
+    own = np.einsum("jkk->jk", lagged)
+    score = -(own**2).sum(axis=0) * sources  # as in `_block_gradients`
+    for lag, weights in zip(lags, own, strict=True):
+        score[lag:] += weights * sources[:-lag]
+        score[:-lag] += weights * sources[lag:]
+    blocks = zip(*(np.array_split(A, BLOCKS) for A in (score, sources)), strict=True)
+    cross = np.array([scores.T @ rows for scores, rows in blocks]) / len(sources)
+    noise = np.sqrt(BLOCKS * np.var(cross - cross.mT, axis=0))
+
+    curvature = ((own[:, :, None] - own[:, None]) ** 2 - 4 * lagged**2).sum(axis=0)
+    curvature = (curvature - LAGGED_NOISE_CURVATURE * noise).clip(np.finfo(float).eps)
+    return ((noise / (2 * curvature)) ** 2).sum(axis=1)
+
+
+def warn_open(errors: Array, views: list[View]) -> None:
+    """Name the components with large squared `errors`, of shape (n_views, k)."""
+    if named := np.flatnonzero((errors > OPEN).any(axis=0)).tolist():
+        where = np.flatnonzero((errors > OPEN).any(axis=1)).tolist()
+        some = f" in views {where}" if len(where) < len(views) else ""
+        advice = "Interpret only the others, use more rows, or lower n_components."
+        if max(map(_slow_share, views)) > SLOW:
+            advice = (
+                "The data changes slowly. If that is drift, it mixes with every "
+                "source: remove it with a high-pass filter before you fit."
+            )
+        warn(
+            f"Components {named} are too near to Gaussian, or too much alike, for this "
+            f"much data{some}. The rotation among them is arbitrary or imprecise. "
+            f"{advice}"
+        )
+
+
+def warn_alike(errors: Array) -> None:
+    """Name SOBI's components with large squared `errors`, of shape (k,)."""
+    if named := np.flatnonzero(errors > OPEN).tolist():
+        warn(
+            f"Components {named} have autocorrelations too like another's for this "
+            "much data, so their rotation is arbitrary or imprecise. Interpret only "
+            "the others, use more rows or other lags, or lower n_components. If the "
+            "rows are not in order of time, use ICA."
+        )
+
+
+def _slow_share(view: View) -> float:
+    """Return the columns' mean share of variance between blocks, beyond chance."""
+    X, std = view.X, view.whitener.std
+    count, varied = min(BLOCKS, len(X)), std > 0
+    means = [block.mean(axis=0) for block in np.array_split(X, count)]
+    return (np.var(means, axis=0)[varied] / std[varied] ** 2).mean() - count / len(X)

@@ -1,0 +1,1 @@
+"""What the estimators share: one view, many views, iteration, and saved models."""
