@@ -184,7 +184,7 @@ class CoactivatedICA(Iterative, MultiView):
         """
         self.restarts_: list[Bunch] = []  # until the end, or they would be rearranged
         records = [Bunch(n_iter=fit.n_iter, converged=fit.converged) for fit in fits]
-        for i in np.argsort([fit is best for fit in fits]):
+        for i in np.argsort([fit is best for fit in fits]):  # True sorts last
             order = self._store_fit(data, fits[i])
             records[i].update(objective=self.objective_, components=self.components_)
         self.restarts_ = records

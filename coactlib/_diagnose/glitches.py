@@ -17,8 +17,7 @@ from .._validation import warn
 from .._whiten import project
 
 MAX_ERROR = 0.2  # radians: a row that is further from every source is no event
-# In white data every variance is 1. A change to a variance or covariance that is below
-# HARM does not bend the sources. Every test of harm in this file uses that one size.
+# In white data every variance is 1, and HARM is the least change to one that matters.
 HARM = 0.1
 PILOT = lbfgs.Settings(tol=1e-3)
 SHRINKINGS = 30  # at most, since a source that is nearly always silent never settles
@@ -75,11 +74,12 @@ def find(white: Array, pilot: Pilot) -> Array:
     lengths, loudest = _squared_lengths(sources), abs(sources).max(axis=1)
     others = lengths - loudest**2
     stray = (lengths > far**2) & (others > (far / 3 + error * loudest) ** 2)
-    # Only those within a tenth of the worst one's distance go now. The rest are judged
-    # again in the next round, by a pilot that is free of them.
+    # A stray goes now only if it is at least a tenth as far out as the worst. The rest
+    # are judged again in the next round, by a pilot that is free of the worst.
     stray &= others > others.max(where=stray, initial=0) / 100
 
-    # The less Gaussian two sources are, the more covariance it takes to bend them.
+    # A false covariance turns two sources by an angle that falls with their curvature,
+    # and the tails and skew that give them curvature grow as the root of negentropy.
     scales = np.sqrt(np.einsum("t,tk,tk->k", ~stray, sources, sources) / n_samples)
     glitches = sources[stray] / scales
     added = np.triu(glitches.T @ glitches, 1) / n_samples

@@ -65,8 +65,9 @@ def of_contrast(point: Point, hessian: Hessian | None = None) -> Array:
 def _block_gradients(point: Point) -> Array:
     """Return each block's share of the gradient, (n_blocks, n_pairs, n_views).
 
-    A block in which two sources happen to correlate also moves the whitener, which
-    cancels the part of the score that is proportional to y. So we subtract that part.
+    Part of a score is ``own * y``, where own = E[score y]. That part adds
+    ``own * E[y_k y_m]`` to the gradient, which whitening makes exactly 0 over all rows.
+    It is not 0 within a block, so we subtract it, or the blocks would scatter too much.
     """
     sample = point.objective.sample
     rotations = point.rotations.astype(sample.real)

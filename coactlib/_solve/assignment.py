@@ -66,6 +66,8 @@ def cross_dependence(sample: Sample, rotations: Array) -> Array:
 def assign(dependence: Array, widths: Array, n_samples: int, fitted: bool) -> Array:
     """Return the `orders` that make the groups as dependent as possible.
 
+    If the widths differ, the strongest groups also go first, where every view has one.
+
     Parameters
     ----------
     dependence : ndarray of shape (n_views, n_views, width, width)
@@ -80,8 +82,9 @@ def assign(dependence: Array, widths: Array, n_samples: int, fitted: bool) -> Ar
     """
     n_views, _, width, _ = dependence.shape
     views = np.argsort(widths, kind="stable").tolist()  # the narrowest first
-    # A swap must gain two bonuses. That is about what the luckiest of a view's width^2
-    # pairs of sources gets by chance.
+    # A swap must gain two bonuses: about what the luckiest of width^2 pairs of sources
+    # gets by chance. The chi-squared tail falls as exp(-x / 2), so the luckiest of N
+    # pairs exceeds a single one by about 2 log N.
     bonus = (RARE + 2 * np.log(width**2)) / 2 / n_samples if fitted else 0
     # Time series are far more dependent by chance. The median pair shows how much.
     exists = np.arange(width) < widths[:, None]
@@ -107,6 +110,7 @@ def assign(dependence: Array, widths: Array, n_samples: int, fitted: bool) -> Ar
             # views. A real partner in the narrow views comes first, though: adding the
             # largest of those rewards makes it outrank them all. A partner is real if
             # its gain is well beyond what chance gives over that many pairs of views.
+            # Smaller gains count as 0, so this move may lower the total dependence.
             within = np.diag(between(orders, moving, moving))[:size] / 2
             n_pairs = len(moving) * len(fixed)
             is_real = gains > typical * (CHANCE_PER_PAIR * n_pairs + CHANCE_MARGIN)

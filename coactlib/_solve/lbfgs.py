@@ -147,6 +147,7 @@ def _damping(point: Point, hessian: Hessian) -> Array:
     on_sources = ((cross - cross.mT) ** 2).sum(axis=1)  # squared gradients
     k, m = pairs(cross.shape[1])
     on_pairs = on_sources.take(k, axis=1) + on_sources.take(m, axis=1)
+    # Share those among the axes a of each pair p, by their squared weights on view i.
     return DAMPING * np.sqrt(np.einsum("pia,ip->pa", hessian.vectors**2, on_pairs))
 
 

@@ -107,7 +107,7 @@ def _whiten_again(rows: Array) -> Array:
 def fit_jointly(
     objective: Objective, rotations: Array, options: Options, settings: Settings
 ) -> Solution:
-    """Fit all views together, and make the jumps that a fit cannot, until none helps.
+    """Fit all views together, and make the jumps that a fit cannot, until none moves.
 
     One jump brings in a missed correlation, and the other reorders the sources.
     """
