@@ -94,6 +94,7 @@ def prepare_search(
         is_glitch[:, ~is_glitch.any(axis=0)] = found
         views = [view.without(found.any(axis=0)) for view in views]
         _limits.check_ranks(views, _limits.MAX_SEARCHED, estimator.n_components)
+        clocks.warn_clocks(views)  # a glitch may have hidden one
 
     for view, flags in zip(views, is_glitch, strict=True):
         glitches.warn_glitches(np.flatnonzero(flags), view.name)

@@ -159,3 +159,11 @@ def test_glitches_make_no_arbitrary_component_look_stable():
 def test_far_rows_stay_if_they_are_all_that_varies():
     ica = ICA().fit(np.eye(T, 3))
     assert ica.n_components_ == 3 and not ica.outliers_.size
+
+
+def test_a_glitch_does_not_hide_a_clock():
+    X = np.c_[np.arange(T), np.random.default_rng(0).laplace(size=(T, 3))]
+    X[600] = [-9e5, -999, 999, -999]
+    with pytest.warns(DataWarning) as caught:
+        assert ICA().fit(X).outliers_.tolist() == [600]
+    assert any("Column 0 of X moves evenly" in str(w.message) for w in caught)
