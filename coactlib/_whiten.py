@@ -1,4 +1,4 @@
-"""The one whitener, behind every estimator."""
+"""The one whitener behind every estimator, and the `View` that carries it."""
 
 from numbers import Integral
 from typing import Any, NamedTuple

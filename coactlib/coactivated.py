@@ -176,7 +176,9 @@ class CoactivatedICA(Iterative, MultiView):
                 standard_errors.warn_open(errors[:, order], data)
         return self
 
-    def _store_in_order(self, data: list[View], best: Solution, fits: Any) -> Array:
+    def _store_in_order(
+        self, data: list[View], best: Solution, fits: list[Solution]
+    ) -> Array:
         """Store the `best` of the `fits` by `_store_fit`, and a record of every start.
 
         Each start's record needs its components, sorted and signed. So we store every

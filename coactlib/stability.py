@@ -128,7 +128,9 @@ def stability(
     return Stability(np.array(scores), model)
 
 
-def _fit_half(model: Any, data: Any, rows: Array, rng: Any) -> list[Array]:
+def _fit_half(
+    model: Any, data: Any, rows: Array, rng: np.random.Generator
+) -> list[Array]:
     """Fit a clone to some rows from a new start; return its sources on all rows."""
     half = clone(model)
     if "random_state" in half.get_params():

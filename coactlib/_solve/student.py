@@ -1,4 +1,8 @@
-"""The multivariate Student density, with a learned R and nu for each group."""
+"""The multivariate Student density, with a learned R and nu for each group.
+
+`Student` learns both together with the rotations. `fit_nu` learns nu alone, for sources
+that another objective has found.
+"""
 
 from functools import cache, partial
 
