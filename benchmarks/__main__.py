@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from coactlib import plot
 
-from . import accuracy, costs, doubts, nulls, peers, report
+from . import accuracy, costs, doubts, nulls, peers, report, shapes
 from .problems import REGIMES
 from .recordings import RECORDINGS
 
@@ -16,6 +16,9 @@ PARTS: dict[str, Callable[[], str]] = {
         {name: accuracy.recording(name) for name in RECORDINGS}
     ),
     "peers": lambda: report.peers(list(peers.measure())),
+    "shapes": lambda: report.shapes(
+        list(shapes.measure(shapes.CASES)), list(shapes.measure(shapes.WORST))
+    ),
     "costs": lambda: report.costs(list(costs.measure())),
     "regimes": lambda: report.regimes(
         {name: accuracy.regime(name) for name in REGIMES}

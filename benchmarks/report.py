@@ -14,6 +14,7 @@ from coactlib._stats import Array
 
 from .costs import Cost
 from .peers import Row
+from .shapes import Result
 
 PAGE = Path(__file__).parents[1] / "book" / "benchmarks.md"
 PACKAGES = ["numpy", "scipy", "numba", "scikit-learn", "python-picard", "cca-zoo"]
@@ -71,6 +72,54 @@ def peers(rows: list[Row]) -> str:
 
     header = ["Work", "Method", "Seconds (threads)", "Quality", "Ratio"]
     return _table(header, map(cells, rows))
+
+
+def shapes(usual: list[Result], worst: list[Result]) -> str:
+    """Return a table for each estimator, one of the worst cases, and a summary."""
+
+    def cells(result: Result) -> list[str]:
+        case, fit, transform = result
+        shrinkage = f"shrinkage {case.shrinkage}" if case.shrinkage else ""
+        words = ["{:,} × {:,}".format(*case.shape), case.kind, shrinkage]
+        times = [_digits(1000 * seconds) for seconds in fit]
+        ratios = [f"{peer / ours:.2f}×" for ours, peer in (fit, transform)]
+        return [
+            ", ".join(filter(None, words)),
+            str(case.n_components or "all"),
+            *times,
+            *ratios,
+        ]
+
+    def table(title: str, results: list[Result]) -> str:
+        header = [title, "Components", "Our fit (ms)", "Peer's fit (ms)", "`fit`"]
+        return _table([*header, "`transform`"], map(cells, results))
+
+    def summary(name: str, results: list[Result], *estimators: str) -> list[str]:
+        times = [r.fit for r in results if r.case.estimator in estimators]
+        ratios = np.array([peer / ours for ours, peer in times if peer >= 0.005])
+        mean = np.exp(np.log(ratios).mean())
+        return [name, str(len(ratios)), f"{mean:.2f}×", f"{ratios.min():.2f}×"]
+
+    doubles = [result for result in usual if result.case.kind != "float32"]
+    summaries = [
+        summary("`PCA` in float64", doubles, "PCA"),
+        summary("`CCA` in float64", doubles, "CCA"),
+        summary("Both", doubles, "PCA", "CCA"),
+        summary("Both, with float32", usual, "PCA", "CCA"),
+        summary("Both, with float32 and the worst cases", usual + worst, "PCA", "CCA"),
+    ]
+    header = [
+        "Fits that take the peer 5 ms or more",
+        "Fits",
+        "Geometric mean",
+        "Lowest",
+    ]
+    tables = [
+        table(f"`{name}`", [r for r in usual if r.case.estimator == name])
+        for name in dict.fromkeys(result.case.estimator for result in usual)
+    ]
+    tables += [table("`PCA` at its worst", worst), _table(header, summaries)]
+    return "\n\n".join(tables)
 
 
 def costs(rows: list[Cost]) -> str:

@@ -53,13 +53,15 @@ def best_threads(call: Callable[[], Any]) -> Timed:
 
 
 def race(
-    calls: list[Callable[[], Any]], warm_up: Callable[..., Timed] = once
+    calls: list[Callable[[], Any]],
+    warm_up: Callable[..., Timed] = once,
+    most_rounds: int = MOST_ROUNDS,
 ) -> list[Timed]:
     """Warm each call up, then run them in turn for some rounds; keep the medians."""
     firsts = [warm_up(call) for call in calls]
     times: list[list[float]] = [[] for _ in calls]
     start = time.perf_counter()
-    for rounds in range(1, MOST_ROUNDS + 1):
+    for rounds in range(1, most_rounds + 1):
         for call, first, seconds in zip(calls, firsts, times, strict=True):
             time.sleep(PAUSE)
             run = first if first.seconds >= LIMIT else once(call, first.threads)

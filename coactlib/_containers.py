@@ -24,11 +24,16 @@ def row_index(X: Any) -> Any:
 
 
 def column_types(X: Any) -> list[Any]:
-    """Return the narwhals type of each column of a frame; [] for anything else."""
+    """Return the narwhals type of each column of a frame; [] for anything else.
+
+    If one NumPy array could hold the columns as they are, one type stands for all.
+    """
     if is_pandas_series(X):
         X = X.to_frame()
     if is_pandas_dataframe(X):  # its labels may repeat, and its numbers be objects
         X = X.infer_objects().set_axis(range(X.shape[1]), axis=1)
+        if X.dtypes.nunique() == 1 and isinstance(X.dtypes[0], np.dtype):
+            X = X.iloc[:, :1]
     frame = _frame(X)
     return [] if frame is None else frame.schema.dtypes()
 

@@ -21,7 +21,7 @@ def check_size(X: Any, keep: Any, limit: int, option: str, name: str) -> None:
         return  # one column, or check_view names the cause
     rows, columns = shape
     size = columns if keep is None else min(columns, keep) * isinstance(keep, Integral)
-    check_rank(size, limit, option, name, transposed=columns > rows)
+    check_rank(size, limit, option, name, _transpose_hint(columns > rows))
     if min(shape) > MAX_DECOMPOSED:
         raise ValueError(
             f"{name} is {rows:,} x {columns:,}, and the limit for the shorter side is "
@@ -30,20 +30,18 @@ def check_size(X: Any, keep: Any, limit: int, option: str, name: str) -> None:
         )
 
 
-def check_rank(
-    rank: int, limit: int, option: str, name: str, transposed: bool = False
-) -> None:
+def check_rank(rank: int, limit: int, option: str, name: str, hint: str = "") -> None:
     """Refuse to work in more than `limit` dimensions."""
     if rank > limit:
         raise ValueError(
             f"{name} has {rank:,} dimensions, and the limit is {limit:,}. "
-            f"Reduce it with {option}.{_transpose_hint(transposed)}"
+            f"Reduce it with {option}.{hint}"
         )
 
 
 def check_ranks(views: list[View], limit: int, n_components: Any) -> None:
     """Raise if the views' ranks are too large, or too small for `n_components`."""
-    ranks = [view.whitener.rank for view in views]
+    ranks = [view.rank for view in views]
     widest, narrowest = views[ranks.index(max(ranks))], views[ranks.index(min(ranks))]
     check_rank(max(ranks), limit, widest.option, widest.name)
     if len(views) > 1:
@@ -60,7 +58,7 @@ def check_ranks(views: list[View], limit: int, n_components: Any) -> None:
 
 def check_rows(views: list[View], needed: int, remedy: str) -> None:
     """Raise if the ranks alone force the result; warn below `needed` rows."""
-    rows, ranks = len(views[0].X), [view.whitener.rank for view in views]
+    rows, ranks = len(views[0].X), [view.rank for view in views]
     hint = _transpose_hint(any(view.X.shape[1] > rows for view in views))
     largest = sorted(ranks)[-2:]
     if len(ranks) > 1 and sum(largest) > rows - 1:

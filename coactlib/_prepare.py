@@ -1,17 +1,17 @@
 """The steps that every fit begins with: check, whiten, and set glitches aside."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from . import _limits, _validation
+from . import _limits
 from ._containers import column_names
 from ._diagnose import clocks, glitches, rank
 from ._solve.tiles import Sample
 from ._stats import Array
 from ._threads import parallel_map
+from ._validation import Views, check_view, check_views, precision
 from ._whiten import View, whiten
 
 ROWS_PER_DIMENSION = 10  # with fewer, a search for sources mostly finds noise
@@ -20,9 +20,9 @@ REDUCE = "n_components (n_pca in CCA and CoactivatedICA)"
 
 
 def check_and_whiten(
-    tables: Sequence[Any], keeps: list[Any], n_components: Any, limit: int
+    tables: Views, keeps: list[Any], n_components: Any, limit: int, ridges: Any
 ) -> list[View]:
-    """Check the user's data sets, and find a whitener for each.
+    """Check the user's data sets, and whiten each.
 
     Parameters
     ----------
@@ -33,22 +33,21 @@ def check_and_whiten(
         As the estimator was given it.
     limit : int
         The most dimensions of one view that the estimator can work in.
+    ridges : list of float
+        For each, as in `View`.
     """
     single = len(tables) == 1
     names = ["X"] if single else [f"view {i}" for i in range(len(tables))]
     option = REDUCE if single else "n_pca"
     for table, keep, name in zip(tables, keeps, names, strict=True):
         _limits.check_size(table, keep, limit, option, name)
-    arrays = (
-        [_validation.check_view(*tables)] if single else _validation.check_views(tables)
-    )
+    arrays = [check_view(tables[0])] if single else check_views(tables)
 
-    def to_view(table: Any, X: Array, keep: Any, name: str) -> View:
-        precision = _validation.precision(table)
-        whitener = whiten(X, precision, keep, name)
-        return View(X, whitener, precision, keep, name, option, column_names(table))
+    def to_view(data: Any, X: Array, keep: Any, name: str, ridge: float) -> View:
+        columns = column_names(data)
+        return whiten(View(X, precision(data), keep, name, option, columns, ridge))
 
-    views = parallel_map(to_view, tables, arrays, keeps, names)
+    views = parallel_map(to_view, tables, arrays, keeps, names, ridges)
     _limits.check_ranks(views, limit, n_components)
     clocks.warn_clocks(views)
     return views
@@ -79,7 +78,7 @@ def prepare_search(
     outliers : ndarray of shape (n_outliers,)
         The numbers of the rows that were dropped.
     """
-    widest = max(view.whitener.rank for view in views)
+    widest = max(view.rank for view in views)
     _limits.check_rows(views, ROWS_PER_DIMENSION * widest, views[0].option)
 
     is_glitch = np.zeros((len(views), len(views[0].X)), dtype=bool)
@@ -114,7 +113,6 @@ def _find_glitches(
         # rounding error. If a view's rank is higher without them, search all of it.
         for i, view in enumerate(views):
             with suppress(ValueError):  # the other rows may be constant
-                whitener = view.without(dominant).whitener
-                if whitener.rank > view.whitener.rank:
-                    white[i] = whitener(view.X)
+                if (others := view.without(dominant)).rank > view.rank:
+                    white[i] = others._replace(X=view.X).white()
     return np.array(parallel_map(lambda Z: glitches.find(Z, pilot), white))

@@ -1,14 +1,13 @@
-"""Small statistics that every layer needs: scaling, energy and correlation."""
+"""Small statistics that every layer needs: covariance, energy and correlation."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._threads import parallel_mean
+from ._threads import parallel_map, parallel_mean, threads_for
 
-Array = NDArray[Any]
+Array = np.ndarray[Any, np.dtype[Any]]
 
 BLOCK_SIZE = 160_000  # numbers that are handled at once, so that they stay in the cache
 MIN_BLOCK_ROWS = 384  # with fewer, a matrix product is slow
@@ -16,10 +15,47 @@ ROUNDING = 1e-12  # a spread this small, beside the values themselves, is roundi
 CONSTANT = 1e-5  # the variance up to which a standardised source's energy is constant
 
 
-def row_blocks(n_samples: int, width: int) -> list[slice]:
-    """Cut the rows of a table into blocks that fit the processor's cache."""
-    length = max(BLOCK_SIZE // width // 32 * 32, MIN_BLOCK_ROWS)  # 32 go in one step
+def row_blocks(n_samples: int, width: int, least: int = MIN_BLOCK_ROWS) -> list[slice]:
+    """Cut the rows of a table into blocks that fit the cache, but have `least` rows."""
+    length = max(BLOCK_SIZE // width // 32 * 32, least)  # 32 go in one step
     return [slice(start, start + length) for start in range(0, n_samples, length)]
+
+
+@np.errstate(all="ignore")  # the caller reports an overflow
+def moments(X: Array) -> tuple[Array, Array]:
+    """Return the columns' means and covariance, from one pass and with no copy of `X`.
+
+    Unless `X` is tall, its covariance would be about as large as itself, or larger. We
+    then return only the diagonal.
+    """
+    n_samples, n_features = X.shape
+    tall = n_samples > 2 * n_features
+    # Sum about a rough mean, or a large offset would swamp the products.
+    origin = X[:: int(n_samples**0.5)].mean(axis=0, dtype=float)
+
+    @np.errstate(all="ignore")  # each thread has its own setting
+    def sums(rows: slice) -> tuple[Array, Array]:
+        D = X[rows] - origin
+        products = np.dot(D.T, D) if tall else np.einsum("tj,tj->j", D, D)
+        return np.dot(np.ones(len(D)), D), products
+
+    # Reducing a block to a square matrix pays only if the block is taller than that.
+    blocks = row_blocks(n_samples, n_features, least=2 * n_features if tall else 16)
+    shift, products = parallel_mean(sums, blocks, n_samples)
+    products -= np.outer(shift, shift) if tall else shift**2
+    return origin + shift, products
+
+
+def project(X: Array, mean: Array, filters: Array, order: Any = "F") -> Array:
+    """Return ``(X - mean) @ filters.T``, with no copy of `X`.
+
+    By default the result is stored by columns, which NumPy sums faster.
+    """
+    result = np.empty((len(X), len(filters)), order=order)
+    blocks = row_blocks(len(X), len(mean), least=4 * len(filters))
+    with threads_for(X):
+        parallel_map(lambda b: np.matmul(X[b] - mean, filters.T, out=result[b]), blocks)
+    return result
 
 
 def standardise(values: Array, axis: int = 0, unit: float = 0) -> Array:

@@ -7,8 +7,8 @@ This file is about speed alone. On a first reading, take `parallel_map` for the 
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial, reduce
 from typing import Any
 
@@ -17,7 +17,12 @@ from threadpoolctl import ThreadpoolController
 
 MAX_JOBS = 8  # a sum is split into so many parts, however many threads there are
 
-_this_thread = threading.local()  # during a fit: its `pool`, and its `count` of threads
+# The C library hands freed memory back to the system, and fetching it again for the
+# next block of rows can take as long as the sums. It stops once it has seen a larger
+# array come and go, so we show it one. Nothing is written to it.
+np.empty(2**24, np.uint8)
+
+_this_thread = threading.local()  # during a fit: its `pool` of other threads
 _lock = threading.Lock()
 _running: list[list[int]] = []  # for each fit: BLAS's thread counts before the first
 if hasattr(os, "register_at_fork"):  # a child must not inherit a lock that is held
@@ -27,11 +32,14 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a lock that is h
 
 def parallel_map(function: Callable[..., Any], *lists: Any) -> list[Any]:
     """Return ``list(map(function, *lists))``, in parallel if inside `use_threads`."""
-    if not hasattr(_this_thread, "pool"):
-        return list(map(function, *lists))
-    own = -(-len(lists[0]) // _this_thread.count)  # this thread's share, rounded up
-    others = _this_thread.pool.map(function, *(items[own:] for items in lists))
-    return [*map(function, *(items[:own] for items in lists)), *others]
+    jobs = [partial(function, *items) for items in zip(*lists, strict=True)]
+    offers: dict[Any, Future[Any]] = {job: Future() for job in jobs}  # none sent yet
+    if pool := getattr(_this_thread, "pool", None):
+        with suppress(RuntimeError):  # a pool takes no job once the main thread ends
+            offers |= {job: pool.submit(job) for job in jobs[:0:-1]}
+    # The pool works from the end of the list, and this thread from its start. It takes
+    # back each job that the pool has not begun, so it never waits for a busy pool.
+    return [job() if offers[job].cancel() else offers[job].result() for job in jobs]
 
 
 def parallel_mean(sums: Callable[[Any], Any], blocks: list[Any], rows: int) -> Any:
@@ -40,17 +48,14 @@ def parallel_mean(sums: Callable[[Any], Any], blocks: list[Any], rows: int) -> A
     `sums` returns an array, or a tuple of arrays. They are added in double precision,
     and in an order that does not depend on the threads.
     """
-    add = partial(_entrywise, partial(np.add, dtype=float))
     jobs = [blocks[start::MAX_JOBS] for start in range(min(MAX_JOBS, len(blocks)))]
-    totals = parallel_map(lambda job: reduce(add, map(sums, job)), jobs)
-    return _entrywise(lambda total: total / np.float64(rows), reduce(add, totals))
+    total = reduce(_add, parallel_map(lambda job: reduce(_add, map(sums, job)), jobs))
+    count = np.float64(rows)
+    return tuple(t / count for t in total) if type(total) is tuple else total / count
 
 
-def _entrywise(function: Callable[..., Any], *values: Any) -> Any:
-    """Apply a function of arrays to the values, or to their entries if tuples."""
-    if isinstance(values[0], tuple):
-        return tuple(map(function, *values))
-    return function(*values)
+def _add(a: Any, b: Any) -> Any:
+    return tuple(map(_add, a, b)) if type(a) is tuple else np.add(a, b, dtype=float)
 
 
 @contextmanager
@@ -65,16 +70,30 @@ def use_threads() -> Iterator[None]:
         allowed = _running[0] if _running else [blas.num_threads for blas in _blas()]
         _running.append(allowed)
         _set_blas_threads([1] * len(allowed))
-    _this_thread.count = min(allowed, default=_omp_threads())
+    helpers = min(allowed, default=_omp_threads()) - 1
+    outer = getattr(_this_thread, "pool", None)
     try:
-        with ThreadPoolExecutor(max(_this_thread.count - 1, 1)) as _this_thread.pool:
+        with ThreadPoolExecutor(max(helpers, 1)) as pool:
+            _this_thread.pool = pool if helpers else None
             yield
     finally:
-        vars(_this_thread).clear()
+        _this_thread.pool = outer
         with _lock:
             _running.pop()
             if not _running:
                 _set_blas_threads(allowed)
+
+
+def threads_for(*tables: Any) -> Any:
+    """Return `use_threads()` if all tables are tall, or else leave BLAS its threads.
+
+    The work on a tall table is many small blocks of rows, which we share out better
+    than BLAS does. On any other it is a few large products, which suit BLAS. If a
+    fit has taken the threads already, there is nothing to do.
+    """
+    shapes: list[Any] = [getattr(table, "shape", ()) for table in tables]
+    tall = all(shape[0] >= 10 * shape[1] for shape in shapes if len(shape) == 2)
+    return use_threads() if tall and not _running else nullcontext()
 
 
 def _set_blas_threads(counts: list[int]) -> None:

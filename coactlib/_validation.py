@@ -12,11 +12,14 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from ._containers import column_names, column_types, row_index
-from ._stats import Array
+from ._stats import Array, row_blocks
+from ._threads import parallel_map
 
 Views = Sequence[ArrayLike]
 
 DECIMAL = 'If it is numbers like 1,5, read the file with decimal=",".'
+# These types are converted to float64 a block at a time, so that no copy is needed.
+STORED = [float, np.float32, *np.typecodes["AllInteger"]]
 
 
 class DataWarning(UserWarning):
@@ -34,9 +37,9 @@ class DataWarning(UserWarning):
     """
 
 
-def warn(message: str) -> None:
-    """Issue a `DataWarning`."""
-    warnings.warn(message, DataWarning, stacklevel=3)
+def warn(message: str, category: type[Warning] = DataWarning) -> None:
+    """Issue a warning, by default a `DataWarning`."""
+    warnings.warn(message, category, stacklevel=3)
 
 
 def check_choice(value: Any, option: str, choices: Sequence[str]) -> None:
@@ -57,16 +60,16 @@ def check_keep(value: Any, option: str) -> None:
 
 
 def check_view(X: Any, name: str = "X", column: bool = False) -> Array:
-    """Return one view as float64 of shape (n_samples, n_features).
+    """Return one view as float64, float32 or integers, shape (n_samples, n_features).
 
     With `column`, 1-D input is one column. The result may share memory with `X`, so
     callers must not write to it.
     """
     if any(map(np.ma.is_masked, X if isinstance(X, list | tuple) else [X])):
         raise ValueError(f"{name} has masked cells. Drop those rows or fill them in.")
-    flat = len(check_shape(X, name)) == 1
-    labels = column_names(X)
-    for j, dtype in enumerate(column_types(X)):
+    flat = len(check_shape(X, name)) == 1 and column
+    labels, types = column_names(X), column_types(X)
+    for j, dtype in enumerate(types):
         if not (dtype.is_numeric() or dtype in (nw.Boolean, nw.Unknown)):
             hint = f" {DECIMAL}" if dtype in (nw.String, nw.Object) else ""
             raise ValueError(
@@ -75,23 +78,22 @@ def check_view(X: Any, name: str = "X", column: bool = False) -> Array:
                 f"index, or encode it as numbers.{hint}"
             )
     try:
-        if not hasattr(X, "shape") or isinstance(X, np.ndarray):
+        one_array = isinstance(X, np.ndarray) or 0 < len(types) < np.size(labels)
+        if one_array or not hasattr(X, "shape"):
             X = np.asarray(X)
             if X.dtype.kind in "USmM":
                 raise ValueError(f"it holds text or dates ({X.dtype}). {DECIMAL}")
             if X.dtype.kind == "c":
                 raise ValueError("Complex data not supported. Pass real numbers.")
-        X = check_array(
-            X, dtype=float, ensure_all_finite=False, ensure_2d=not (flat and column)
-        )
+        X = check_array(X, dtype=STORED, ensure_all_finite=False, ensure_2d=not flat)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name}: {error}") from None
     X = X.reshape(len(X), -1)
-    if not (finite := np.isfinite(X)).all():
-        row, j = np.argwhere(~finite)[0]
+    if not all(parallel_map(lambda at: np.isfinite(X[at]).all(), row_blocks(*X.shape))):
+        row, j = np.argwhere(~np.isfinite(X))[0]
         cause = "NaN" if np.isnan(X[row, j]) else "infinity"
         remedy = "Drop those rows or fill them in."
-        if not finite[:, j].any():
+        if not np.isfinite(X[:, j]).any():
             remedy = "That column holds no number: drop it."
         raise ValueError(
             f"{name} contains {cause}, first at row {row}, column "

@@ -1,65 +1,59 @@
-"""The one whitener behind every estimator, and the `View` that carries it."""
+"""The one whitener behind every estimator, and the `View` that carries its result.
 
+Whitening needs the principal axes, and `whiten` picks the way to them. The quick route
+takes the eigenvectors of a matrix of products, which it chooses by the table's shape:
+
+    tall                the covariance, summed over blocks of rows with no copy
+    wide                the Gram matrix of the rows, which is the smaller
+    large, few axes     either matrix, but by Lanczos iteration for those axes alone
+
+Products square the ratio of the largest scale to the smallest. If that leaves too few
+digits, the careful route factorises the rows themselves, by QR and then an SVD.
+"""
+
+from contextlib import suppress
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dgejsv
+from scipy.linalg import blas, lapack
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from ._stats import Array, row_blocks
+from ._stats import Array, moments, project, row_blocks
+from ._threads import use_threads
 
 # A covariance matrix squares the condition number. Down to this ratio of eigenvalues
 # it still gives data that is white to 1e-10; below it we factorise the data itself.
 WELL_CONDITIONED = 1e-5
-
-
-class Whitener(NamedTuple):
-    """A map from a view to white coordinates and back.
-
-    Attributes
-    ----------
-    mean, std : ndarray of shape (n_features,)
-        Of the columns, dividing by n_samples.
-    filters : ndarray of shape (rank, n_features)
-        ``white = (X - mean) @ filters.T``.
-    mixing : ndarray of shape (n_features, rank)
-        The covariance of the columns with the white coordinates.
-    """
-
-    mean: Array
-    std: Array
-    filters: Array
-    mixing: Array
-
-    @property
-    def rank(self) -> int:
-        """The number of white coordinates."""
-        return len(self.filters)
-
-    def __call__(self, X: Array) -> Array:
-        """Return the white coordinates of `X`, of shape (n_samples, rank)."""
-        return project(X, self.mean, self.filters)
-
-    def rotated(self, rotation: Array) -> "Whitener":
-        """Return the whitener whose coordinates are ``self(X) @ rotation.T``."""
-        filters, mixing = rotation @ self.filters, self.mixing @ rotation.T
-        return Whitener(self.mean, self.std, filters, mixing)
+UNSET = np.empty((0, 0))
 
 
 class View(NamedTuple):
-    """One data set of a fit, checked and with its whitener.
+    """One data set of a fit, with its map to white coordinates and back.
 
     Attributes
     ----------
     X : ndarray of shape (n_samples, n_features)
-        The rows that are fitted.
-    whitener : Whitener
-    precision, keep, name
-        As `whiten` was given them.
-    option : str
-        The estimator's name for `keep`, for messages.
+        The rows that are fitted, as `check_view` returns them.
+    precision : ndarray, broadcast to (n_features,)
+        The relative rounding error of the columns, which decides the rank.
+    keep : int, float or None
+        Keep the leading principal axes: at most a count, a fraction of the variance,
+        or for infinity all. None keeps everything too, but in a basis that ignores the
+        columns' units.
+    name, option : str
+        What messages call the view, and the estimator's option that sets `keep`.
     columns : ndarray of shape (n_features,), or None
         The labels of the columns.
+    ridge : float
+        What the estimator will add to each standardised variance, as CCA's shrinkage
+        does. Directions far below that hardly count, so they need fewer digits.
+    mean, std : ndarray of shape (n_features,)
+        Of the columns, dividing by n_samples. `whiten` sets these and the next two.
+    filters : ndarray of shape (rank, n_features)
+        ``white = (X - mean) @ filters.T``.
+    mixing : ndarray of shape (n_features, rank)
+        The covariance of the columns with the white coordinates.
     empty : ndarray of shape (rank, n_empty)
         Unset until `find_empty`: the white directions that hardly vary, if any.
     n_searched : int
@@ -68,109 +62,140 @@ class View(NamedTuple):
     """
 
     X: Array
-    whitener: Whitener
     precision: Array
     keep: float | None
     name: str
     option: str
     columns: Any
-    empty: Array = np.empty((0, 0))
+    ridge: float
+    mean: Array = UNSET
+    std: Array = UNSET
+    filters: Array = UNSET
+    mixing: Array = UNSET
+    empty: Array = UNSET
     n_searched: int = 0
+
+    @property
+    def rank(self) -> int:
+        """The number of white coordinates."""
+        return len(self.filters)
 
     def white(self) -> Array:
         """Return the rows in white coordinates, of shape (n_samples, rank)."""
-        return self.whitener(self.X)
+        return project(self.X, self.mean, self.filters)
+
+    def rotated(self, W: Array) -> "View":
+        """Return the view whose white coordinates are ``self.white() @ W.T``."""
+        return self._replace(filters=W @ self.filters, mixing=self.mixing @ W.T)
 
     def without(self, rows: Any) -> "View":
         """Drop the flagged `rows`, and whiten the others afresh."""
-        X = self.X[~rows]
-        whitener = whiten(X, self.precision, self.keep, self.name)
-        return self._replace(X=X, whitener=whitener)
+        return whiten(self._replace(X=self.X[~rows]))
 
 
-def project(X: Array, mean: Array, filters: Array) -> Array:
-    """Return ``(X - mean) @ filters.T``, stored by columns, which NumPy sums faster."""
-    result = np.empty((len(filters), len(X)))
-    for rows in row_blocks(*X.shape):
-        np.matmul(filters, (X[rows] - mean).T, out=result[:, rows])
-    return result.T
-
-
-def whiten(X: Array, precision: Array, keep: float | None, name: str) -> Whitener:
-    """Find white coordinates for a view.
-
-    Parameters
-    ----------
-    X : ndarray of shape (n_samples, n_features)
-    precision : ndarray, broadcast to (n_features,)
-        The relative rounding error of the columns, which decides the rank.
-    keep : int, float or None
-        Keep the leading principal axes: at most a count, or a fraction of the
-        variance. None keeps everything, in a basis that ignores the columns' units.
-    name : str
-        What errors call the view.
-    """
-    n_samples, n_features = X.shape
-    if n_samples < 2:
-        raise ValueError(f"{name} has 1 sample; at least 2 rows are needed.")
-    centred = np.array(X, order="F")
-    mean = centred.mean(axis=0)
-    centred -= mean
-    drift = centred.mean(axis=0)  # what rounding left of a large offset
-    centred -= drift
-    mean += drift
-    std = np.sqrt(np.einsum("tj,tj->j", centred, centred) / n_samples)
-    noise = 2 * precision * np.hypot(mean, std)
+def whiten(view: View) -> View:
+    """Find white coordinates for a view, by the quickest route that is exact for it."""
+    X, keep = view.X, view.keep
+    if len(X) < 2:
+        raise ValueError(f"{view.name} has 1 sample; at least 2 rows are needed.")
+    mean, covariance = moments(X)
+    std = np.sqrt(abs(covariance.diagonal() if covariance.ndim == 2 else covariance))
+    noise = 2 * view.precision * np.hypot(mean, std)
     if not np.isfinite(std).all():
-        raise ValueError(f"The squares of {name} overflow. Rescale it.")
-    if not (std > noise).any():
-        raise ValueError(f"Every column of {name} is constant, so its rank is 0.")
-    std[std <= noise] = 0
-    covariance = centred.T @ centred / n_samples if n_samples > n_features else None
+        raise ValueError(f"The squares of {view.name} overflow. Rescale it.")
+    if not (varies := std > noise).any():
+        raise ValueError(f"Every column of {view.name} is constant, so its rank is 0.")
+    view = view._replace(mean=mean, std=std * varies)
 
-    # The quick route, for principal axes that are all well above the noise.
-    if keep is not None and covariance is not None:
-        variances, axes = np.linalg.eigh(covariance)
-        count = _count(variances[::-1], keep)
-        variances, axes = variances[::-1][:count], axes[:, ::-1][:, :count]
-        lowest = max(WELL_CONDITIONED * variances[0], n_features * noise.max() ** 2)
-        if variances[-1] > lowest:
-            scales = np.sqrt(variances)
-            return Whitener(mean, std, (axes / scales).T, axes * scales)
+    # We find the axes of X / units. PCA gives all columns one unit; otherwise each has
+    # its own, so that none can matter. An infinite unit takes a constant column out.
+    own_units = np.where(varies, std, np.inf)
+    units = own_units if keep is None else np.where(varies, view.std.max(), np.inf)
+    noise *= np.sqrt(varies.sum())  # along an axis, that of all columns can add up
+    rank = min(len(X) - 1, int(varies.sum()))  # unless some columns are redundant
 
-    # The careful route: whiten the standardised columns, whose units cannot matter.
-    live = std > 0
-    scales, axes = _standardised_axes(centred, covariance, std, noise)
-    filters, mixing = np.zeros((2, n_features, len(scales)))
-    filters[live] = axes / scales / std[live, None]
-    mixing[live] = axes * scales * std[live, None]
-    whitener = Whitener(mean, std, filters.T, mixing)
-    return whitener if keep is None else _principal(whitener, centred, keep)
+    # The quick route. We do not try it for all the axes of a nearly square table, since
+    # the last of those are tiny, unless a ridge will cover them.
+    ridge = view.ridge if keep is None else 0
+    if min(X.shape) < 0.9 * max(X.shape) or keep not in (None, np.inf) or ridge:
+        if covariance.ndim == 2:  # a tall table, which need not be copied
+            axes, scales = _leading(covariance / np.outer(units, units), keep, rank)
+        else:
+            D, wide = X - mean, len(X) <= X.shape[1]
+            D *= len(X) ** -0.5 / units
+            axes, scales = _leading(D @ D.T if wide else D.T @ D, keep, rank)
+            axes = D.T @ (axes / scales) if wide else axes
+        # Under a ridge, smaller variances will do, as long as some digits are right.
+        lowest = max(WELL_CONDITIONED - ridge / scales[0] ** 2, WELL_CONDITIONED**2)
+        if scales[-1] > max(lowest**0.5 * scales[0], (noise / units).max()):
+            return _along(view, axes, scales, units)
 
-
-def _standardised_axes(
-    centred: Array, covariance: Array | None, std: Array, noise: Array
-) -> tuple[Array, Array]:
-    """Return the scales and principal axes of the standardised, varying columns."""
-    live = std > 0
-    std, noise = std[live], noise[live] * np.sqrt(live.sum())
-    if covariance is not None:
-        correlation = covariance[np.ix_(live, live)] / np.outer(std, std)
-        variances, axes = np.linalg.eigh(correlation)
-        lowest = max(WELL_CONDITIONED * variances[-1], (noise / std).max() ** 2)
-        if variances[0] > lowest:
-            return np.sqrt(variances[::-1]), axes[:, ::-1]
-    root = np.linalg.qr(centred[:, live], mode="r") / np.sqrt(len(centred))
-    above_noise = np.linalg.svd(root / noise, compute_uv=False) > 1
-    rank = np.clip(above_noise.sum(), 1, len(centred) - 1)
-    _, scales, axes = np.linalg.svd(root / std, full_matrices=False)
-    return scales[:rank], axes[:rank].T
+    # The careful route. Even an SVD loses columns that are far smaller than the
+    # rest, so then we standardise them, and turn to the principal axes afterwards.
+    if own_units.min() < 0.01 * view.std.max():
+        units, keep = own_units, None
+    root = _covariance_root(X, mean)
+    axes, scales, _ = np.linalg.svd((root / units).T, full_matrices=False)
+    if scales[rank - 1] <= (noise / units).max():  # then some may be nothing but noise
+        above_noise = np.linalg.svdvals(root / np.where(varies, noise, np.inf)) > 1
+        rank = np.clip(above_noise.sum(), 1, rank)
+    count = _count(scales[:rank] ** 2, keep)
+    view = _along(view, axes[:, :count], scales[:count], units)
+    return view if keep == view.keep else _principal(view, root)
 
 
-def _principal(whitener: Whitener, centred: Array, keep: float) -> Whitener:
+def _leading(products: Array, keep: float | None, rank: int) -> tuple[Array, Array]:
+    """Return the eigenvectors to keep, and the roots of their eigenvalues, descending.
+
+    Lanczos iteration finds a few of many quickly, and to full precision. But from one
+    start it can miss a copy of a repeated eigenvalue. So we search the rest of the
+    matrix from a second start, and if that finds a larger one, we compute them all.
+    """
+    if isinstance(keep, Integral) and len(products) > 200 + 20 * int(keep):
+        with use_threads(), suppress(ArpackError):
+            values, vectors = _lanczos(products, keep, np.empty((len(products), 0)))
+            if _lanczos(products, 1, vectors)[0] < values[0] * (1 + 1e-9):
+                return vectors[:, ::-1], np.sqrt(values[::-1].clip(1e-100))
+    values, vectors = np.linalg.eigh(products)
+    count = _count(values[::-1][:rank], keep)
+    return vectors[:, ::-1][:, :count], np.sqrt(values[::-1][:count].clip(1e-100))
+
+
+def _lanczos(matrix: Array, count: Any, known: Array) -> tuple[Array, Array]:
+    """Return the largest eigenvalues and their vectors, apart from those `known`."""
+
+    def times(v: Array) -> Array:  # dsymv reads only one triangle of the matrix
+        return blas.dsymv(1, matrix.T, v - known @ (v @ known))
+
+    start = np.random.default_rng(known.size).normal(size=len(matrix))
+    return eigsh(LinearOperator(matrix.shape, times), count, v0=start, tol=1e-13)
+
+
+@use_threads()
+def _covariance_root(X: Array, mean: Array) -> Array:
+    """Return a triangular R, such that ``R.T @ R`` is the covariance of `X`.
+
+    It is the R of a QR decomposition, which takes in one block of rows at a time. That
+    squares nothing, so it keeps the small directions that the covariance would lose.
+    """
+    root = np.empty((0, len(mean)))
+    for rows in row_blocks(len(X), len(mean), least=4 * len(mean)):
+        stacked = np.vstack([root, X[rows] - mean])
+        packed, _, _ = lapack.dgeqrt(min(32, *stacked.shape), stacked)
+        root = np.triu(packed[: len(mean)])
+    return root / np.sqrt(len(X))
+
+
+def _along(view: View, axes: Array, scales: Array, units: Array) -> View:
+    """Whiten along the principal `axes` of ``X / units``, which has these `scales`."""
+    mixing = axes * scales * np.where(view.std > 0, units, 0)[:, None]
+    return view._replace(filters=(axes / scales).T / units, mixing=mixing)
+
+
+def _principal(view: View, root: Array) -> View:
     """Turn white coordinates onto the principal axes and keep the leading ones."""
     # Jacobi's SVD stays accurate when the columns' units differ by many powers of ten.
-    scales, axes, turn, *_, info = dgejsv(whitener.mixing, joba=2, jobr=0, jobp=0)
+    scales, axes, turn, *_, info = lapack.dgejsv(view.mixing, joba=2, jobr=0, jobp=0)
     if info:
         raise np.linalg.LinAlgError(
             f"The SVD for the principal axes failed (LAPACK's dgejsv gave {info}). "
@@ -178,21 +203,21 @@ def _principal(whitener: Whitener, centred: Array, keep: float) -> Whitener:
         )
     # This is axes.T but for rounding, which tiny columns would otherwise inherit.
     inverse = np.linalg.solve(axes.T @ axes, axes.T)
-    count = _count(scales**2, keep)
+    count = _count(scales**2, view.keep)
     filters, mixing = (inverse / scales[:, None])[:count], (axes * scales)[:, :count]
-    if whitener.rank < len(axes):
+    if view.rank < len(axes):
         # The rounding noise of large, redundant columns can exceed a tiny column, and
         # leak into its axis. The filter found from standardised columns is immune.
-        immune = turn.T[:count] @ whitener.filters
-        leaks = (centred @ (filters - immune).T).std(axis=0) > 3e-3
+        immune = turn.T[:count] @ view.filters
+        leaks = np.linalg.norm(root @ (filters - immune).T, axis=0) > 3e-3
         filters[leaks] = immune[leaks]
-    return Whitener(whitener.mean, whitener.std, filters, mixing)
+    return view._replace(filters=filters, mixing=mixing)
 
 
-def _count(variances: Array, keep: float) -> int:
+def _count(variances: Array, keep: float | None) -> int:
     """Return how many of the descending `variances` a count or a fraction keeps."""
     if isinstance(keep, Integral):
         return min(int(keep), len(variances))
-    if keep == 1:
+    if keep is None or keep >= 1:
         return len(variances)
     return int(np.searchsorted(np.cumsum(variances), keep * variances.sum())) + 1

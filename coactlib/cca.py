@@ -10,13 +10,13 @@ from scipy.special import fdtrc
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from ._diagnose.correlations import rows_are_serial, warn_chance, warn_few_rows
-from ._diagnose.rank import find_empty, warn_empty
+from ._diagnose import correlations, rank
 from ._estimator.multi_view import MultiView, Reduction, per_view
 from ._limits import MAX_STACKED, check_rows
-from ._stats import Array
+from ._stats import Array, row_blocks
+from ._threads import parallel_mean, threads_for
 from ._validation import Views, check_list, warn
-from ._whiten import Whitener
+from ._whiten import View
 
 
 class WilksTest(NamedTuple):
@@ -108,32 +108,38 @@ class CCA(MultiView):
             raise ValueError(f"shrinkage must lie in [0, 1]; got {self.shrinkage}.")
         # Shrinkage makes wide views usable, so then only their rank is limited.
         limit = np.iinfo(int).max if any(shrinkage) else MAX_STACKED
-        data = self._whiten(views, limit)
-        rows, ranks = len(data[0].X), [view.whitener.rank for view in data]
-        plain = [view for view, s in zip(data, shrinkage, strict=True) if not s]
-        needed = 3 * sum(view.whitener.rank for view in plain)
+        with threads_for(*views):
+            self._fit_views(self._whiten(views, limit, shrinkage))
+        return self
+
+    def _fit_views(self, data: list[View]) -> None:
+        """Find and store the components of the whitened views, and diagnose them."""
+        rows, ranks = len(data[0].X), [view.rank for view in data]
+        plain = [view for view in data if not view.ridge]
+        needed = 3 * sum(view.rank for view in plain)
         if plain:
             check_rows(plain, needed, "n_pca or shrinkage")
         for view in plain:
-            warn_empty(find_empty(view))
+            rank.warn_empty(rank.find_empty(view))
 
-        white = [view.white() for view in data]
-        shrink = list(map(_shrinker, [view.whitener for view in data], shrinkage))
-        unmixing = _directions(white, shrink, self.n_components or min(ranks))
+        # Solve in coordinates that are white under the shrunk covariance.
+        shrink = list(map(_shrinker, data))
+        white = [view.rotated(S).white() for view, S in zip(data, shrink, strict=True)]
+        directions, rho = _directions(white, self.n_components or min(ranks))
+        unmixing = list(map(np.matmul, directions, shrink))
+        unmixing = [W / np.linalg.norm(W, axis=1, keepdims=True) for W in unmixing]
         self._wilks, self._sizes = None, (rows, *ranks)
-        if len(white) == 2 and not any(shrinkage):
-            rho = np.linalg.svd(white[0].T @ white[1] / rows, compute_uv=False)
+        if len(plain) == len(data) == 2:
             lambdas = np.cumprod((1 - rho[::-1] ** 2).clip(1e-16))[::-1].clip(1e-300)
             self._wilks = np.array([lambdas, _rao(lambdas, rows, *ranks)])
-            self._serial = rows_are_serial(*white)
+            self._serial = correlations.rows_are_serial(*white)
         del white  # to save memory
 
         sources = self._store(data, unmixing)
-        self._rearrange(np.arange(len(unmixing[0])), self._signs(data[0], sources[0]))
-        warn_few_rows(np.array([S[:, 0] for S in sources]))
-        if not any(shrinkage) and rows >= needed:  # or else check_rows has spoken
-            warn_chance(self.correlations_[0], ranks, rows)
-        return self
+        self._rearrange(np.arange(len(unmixing[0])), self._signs(data[0], unmixing[0]))
+        correlations.warn_few_rows(np.array([S[:, 0] for S in sources]))
+        if len(plain) == len(data) and rows >= needed:  # else check_rows has spoken
+            correlations.warn_chance(self.correlations_[0], ranks, rows)
 
     def wilks_test(self, n_covariates: int = 0) -> WilksTest:
         """Test which canonical correlations of two views differ from zero.
@@ -184,36 +190,45 @@ class CCA(MultiView):
         return WilksTest(statistic, pvalue)
 
 
-def _shrinker(whitener: Whitener, shrinkage: float) -> Array:
-    """Return the matrix that whitens the shrunk covariance of white coordinates."""
-    if not shrinkage:
-        return np.eye(whitener.rank)
-    axes, gains, _ = np.linalg.svd(whitener.filters * whitener.std, full_matrices=False)
-    return axes / np.sqrt(1 - shrinkage + shrinkage * gains**2)
+def _shrinker(view: View) -> Array:
+    """Return the matrix that whitens the shrunk covariance of white coordinates.
+
+    The view's `ridge` is its shrinkage.
+    """
+    # In white coordinates, diag(C) becomes F @ F.T. Unless PCA has turned them, the
+    # rows of F are orthogonal, so that is diagonal already.
+    F = view.filters * view.std
+    axes, gains = np.eye(view.rank), np.linalg.norm(F, axis=1)
+    if view.keep is not None:
+        axes, gains, _ = np.linalg.svd(F, full_matrices=False)
+    return (axes / np.sqrt(1 - view.ridge + view.ridge * gains**2)).T
 
 
-def _directions(white: list[Array], shrink: list[Array], count: int) -> list[Array]:
-    """Return each view's canonical directions as unit rows, shape (count, rank_i)."""
+def _directions(white: list[Array], count: int) -> tuple[list[Array], Array]:
+    """Return each view's canonical directions as rows, shape (count, rank_i).
+
+    Also return the singular values or eigenvalues, of all directions.
+    """
+    rows, blocks = len(white[0]), row_blocks(*white[0].shape)
 
     def cross(i: int, j: int) -> Array:
         if i == j:
-            return np.eye(len(shrink[i]))
-        return shrink[i].T @ (white[i].T @ white[j]) @ shrink[j] / len(white[i])
+            return np.eye(white[i].shape[1])
+        return parallel_mean(lambda at: white[i][at].T @ white[j][at], blocks, rows)
 
     if len(white) == 2:
-        left, _, right = np.linalg.svd(cross(0, 1), full_matrices=False)
+        left, values, right = np.linalg.svd(cross(0, 1), full_matrices=False)
         parts = [left, right.T]
     else:
         views = range(len(white))
         stacked = np.block([[cross(i, j) for j in views] for i in views])
-        _, vectors = np.linalg.eigh(stacked)
-        parts = np.split(vectors[:, ::-1], np.cumsum([len(S) for S in shrink])[:-1])
+        values, vectors = np.linalg.eigh(stacked)
+        parts = np.split(vectors[:, ::-1], np.cumsum([len(Z.T) for Z in white])[:-1])
         for part in parts:  # a view with no part in a component gets any direction
             absent = np.flatnonzero(np.linalg.norm(part[:, :count], axis=0) < 1e-12)
             unused = np.linalg.svd(part[:, :count]).U[:, ::-1]
             part[:, absent] = unused[:, : len(absent)]
-    rows = [(S @ part[:, :count]).T for S, part in zip(shrink, parts, strict=True)]
-    return [W / np.linalg.norm(W, axis=1, keepdims=True) for W in rows]
+    return [part[:, :count].T for part in parts], values
 
 
 def _rao(lambdas: Array, rows: int, rank_x: int, rank_y: int) -> Array:

@@ -154,9 +154,9 @@ class CoactivatedICA(Iterative, MultiView):
         options = self._check_options()
         rng = np.random.default_rng(self.random_state)
 
-        with use_threads(), self._progress() as settings:
+        with use_threads(), self._settings() as settings:
             # 2. Check and whiten each view, and set glitches aside.
-            data = self._whiten(views, MAX_SEARCHED)
+            data = self._whiten(views, MAX_SEARCHED, ridges=[0] * len(views))
             data, sample, outliers = prepare_search(data, self)
 
             # 3. Search for the rotations that turn the white views into sources.
@@ -199,7 +199,7 @@ class CoactivatedICA(Iterative, MultiView):
         every view can become components. They are sorted by `coupling_`, a plainer
         measure than the contrast: it has no tuned constants, and suits every density.
         """
-        rotations, ranks = fit.point.rotations, [view.whitener.rank for view in data]
+        rotations, ranks = fit.point.rotations, [view.rank for view in data]
         unmixing = [W[: min(ranks), :d] for W, d in zip(rotations, ranks, strict=True)]
         sources = self._store(data, unmixing)
         self.energy_correlations_ = group_correlations(sources, energy)
@@ -214,7 +214,7 @@ class CoactivatedICA(Iterative, MultiView):
         # A group that reads only rounding noise, in every view, comes last.
         noise = np.all(list(map(rank.mostly_rounding, unmixing, data)), axis=0)
         order = np.lexsort([-self.coupling_, noise])[: self.n_components]
-        self._rearrange(order, self._signs(data[0], sources[0])[:, order])
+        self._rearrange(order, self._signs(data[0], unmixing[0])[:, order])
         return order
 
     def _rearrange(self, order: Array, signs: Array) -> None:
@@ -225,7 +225,6 @@ class CoactivatedICA(Iterative, MultiView):
             start.components = rearranged(start.components, order, signs)
 
     def _check_options(self) -> Options:
-        self._check_search()
         check_choice(self.density, "density", list(DENSITIES))
         check_choice(self.solver, "solver", list(SOLVERS))
         check_choice(self.init, "init", ["ica", "random"])

@@ -100,9 +100,8 @@ class ICA(Iterative, SingleView):
         self
         """
         check_choice(self.solver, "solver", ["quasi-newton", "fastica"])
-        self._check_search()
         rng = np.random.default_rng(self.random_state)
-        with use_threads(), self._progress() as settings:
+        with use_threads(), self._settings() as settings:
             views = self._whiten(X, self.n_components, MAX_SEARCHED)
             [view], sample, outliers = prepare_search(views, self)
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from . import _stats
-from ._validation import Views, check_not_signals, check_view, check_views
+from ._validation import Views, check_choice, check_not_signals, check_view, check_views
 
 __all__ = ["amari_index", "coupling_accuracy", "energy_correlation", "joint_isi"]
 
@@ -157,8 +157,7 @@ def energy_correlation(sources: ArrayLike | Views, energy: str = "log") -> np.nd
     >>> correlations[:, 0, 1].round(2)
     array([0.54, 0.55, 0.56, 0.55])
     """
-    if energy not in _ENERGIES:
-        raise ValueError(f"energy must be one of {list(_ENERGIES)}, not {energy!r}.")
+    check_choice(energy, "energy", list(_ENERGIES))
     if isinstance(sources, list | tuple) and sources and np.ndim(sources[0]) == 2:
         views = check_views(sources) if sources[1:] else [check_view(sources[0])]
         widths = [view.shape[1] for view in views]
@@ -168,7 +167,9 @@ def energy_correlation(sources: ArrayLike | Views, energy: str = "log") -> np.nd
     else:
         check_not_signals(sources, "sources")
         stacked = check_view(sources, "sources")
-    energies = _stats.standardise(_ENERGIES[energy](_stats.standardise(stacked)))
+    energies = _stats.standardise(
+        _ENERGIES[energy](_stats.standardise(stacked.astype(float)))
+    )
     products = np.einsum("t...i,t...j->...ij", energies, energies) / len(energies)
     diagonal = np.eye(products.shape[-1], dtype=bool)
     return np.where(diagonal, 1.0, products.clip(-1, 1))

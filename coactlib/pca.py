@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ._estimator.single_view import SingleView
 from ._limits import MAX_DECOMPOSED
+from ._threads import threads_for
 
 
 @dataclass(eq=False, repr=False)
@@ -61,10 +62,11 @@ class PCA(SingleView):
         -------
         self
         """
-        [view] = self._whiten(X, self.n_components or 1.0, MAX_DECOMPOSED)
-        self._store(X, view)
+        with threads_for(X):
+            [view] = self._whiten(X, self.n_components or np.inf, MAX_DECOMPOSED)
+            self._store(X, view)
         # PCA is whitening that leaves each axis its variance.
-        scales = np.linalg.norm(view.whitener.mixing, axis=0)
+        scales = np.linalg.norm(view.mixing, axis=0)
         self.components_ *= scales[:, None]
         self.mixing_ /= scales
         self.explained_variance_ = scales**2 * len(view.X) / (len(view.X) - 1)

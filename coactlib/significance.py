@@ -211,15 +211,12 @@ def coupling_test(
     rows = len(check_views(views)[0])
     training, held_out, tester = splits.split(rows, null, groups, random_state)
     fitted, is_fitted = clone(estimator), hasattr(estimator, "components_")
-    try:
-        # A model that is fitted has warned already, and with the right numbers.
-        refit.fit_rows(fitted, views, training, quiet=is_fitted)
-    except ValueError as error:
-        error.add_note(
-            f"coupling_test fits only the first {len(training)} rows, or with "
-            "null='shuffle' a random half, which is what a sorted table needs."
-        )
-        raise
+    note = (
+        f"coupling_test fits only the first {len(training)} rows, or with "
+        "null='shuffle' a random half, which is what a sorted table needs."
+    )
+    # A model that is fitted has warned already, and with the right numbers.
+    refit.fit_rows(fitted, views, training, note, quiet=is_fitted)
     match = _line_up(fitted, estimator, views) if is_fitted else None
     if len(getattr(fitted, "outliers_", ())):
         held_out = _skip_glitches(estimator, views, held_out)
@@ -251,7 +248,8 @@ def _line_up(fitted: MultiView, model: MultiView, views: Views) -> Array:
 
 def _skip_glitches(estimator: MultiView, views: Views, rows: Array) -> Array:
     """Replace each row that a fit to `rows` sets aside by the next that it keeps."""
-    outliers = refit.fit_rows(clone(estimator), views, rows).outliers_
+    note = "coupling_test fits its held-out rows too, to find their glitches."
+    outliers = refit.fit_rows(clone(estimator), views, rows, note).outliers_
     kept = np.delete(np.arange(len(rows)), outliers)
     return rows[kept.take(np.searchsorted(kept, range(len(rows))), mode="clip")]
 

@@ -99,8 +99,7 @@ class SOBI(Iterative, SingleView):
         -------
         self
         """
-        self._check_search()
-        with use_threads(), self._progress() as settings:
+        with use_threads(), self._settings() as settings:
             views = self._whiten(X, self.n_components, MAX_SEARCHED)
             [view], sample, outliers = prepare_search(views, self, self._pilot)
             # A row of zeros holds a glitch's place in time, and adds to no product.
@@ -110,7 +109,7 @@ class SOBI(Iterative, SingleView):
             lags = _check_lags(self.lags, len(white))
             lagged = _lagged_products(white, lags) / len(view.X)
 
-            rotation, used = np.eye(view.whitener.rank), slice(view.n_searched)
+            rotation, used = np.eye(view.rank), slice(view.n_searched)
             found, n_iter, converged = diagonalise(lagged[:, used, used], settings)
             rotation[used, used] = found
             lagged = rotation @ lagged @ rotation.T  # now those of the sources

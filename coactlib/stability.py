@@ -135,11 +135,8 @@ def _fit_half(
     half = clone(model)
     if "random_state" in half.get_params():
         half.set_params(random_state=int(rng.integers(2**31)))
-    try:
-        refit.fit_rows(half, data, rows)
-    except ValueError as error:
-        error.add_note(f"stability fits half of the data at a time: {len(rows)} rows.")
-        raise
+    note = f"stability fits half of the data at a time: {len(rows)} rows."
+    refit.fit_rows(half, data, rows, note)
     return refit.comparable(half, data, model)
 
 

@@ -10,6 +10,7 @@ from ._diagnose.rank import find_empty, warn_empty
 from ._estimator.components import describe
 from ._estimator.single_view import SingleView
 from ._limits import MAX_DECOMPOSED, check_rank
+from ._threads import threads_for
 
 
 @dataclass(eq=False, repr=False)
@@ -69,17 +70,18 @@ class Whitening(SingleView):
         """
         if self.method not in ("pca", "zca"):
             raise ValueError(f"method must be 'pca' or 'zca'; got {self.method!r}.")
-        [view] = self._whiten(X, self.n_components or 1.0, MAX_DECOMPOSED)
-        if self.method == "zca":  # its matrix is features by features
-            check_rank(view.X.shape[1], MAX_DECOMPOSED, "method='pca'", "X")
-        warn_empty(find_empty(view))
-        self._store(X, view)
+        with threads_for(X):
+            [view] = self._whiten(X, self.n_components or np.inf, MAX_DECOMPOSED)
+            if self.method == "zca":  # its matrix is features by features
+                check_rank(view.X.shape[1], MAX_DECOMPOSED, "method='pca'", "X")
+            warn_empty(find_empty(view))
+            self._store(X, view)
         if self.method == "zca":
             axes = self.mixing_ / np.linalg.norm(self.mixing_, axis=0)
             self.components_ = axes @ self.components_
             self.mixing_ = self.mixing_ @ axes.T
-            spread = np.linalg.norm(axes, axis=1)  # of the outputs; 1 at full rank
-            std = view.whitener.std
-            covariances = self.mixing_ / np.where(std > 0, spread, np.inf).clip(1e-300)
-            self.loadings_, self.explained_variance_ratio_ = describe(covariances, std)
+            # The outputs' spread is 1 at full rank. A constant column's output is 0.
+            spread = np.where(view.std > 0, np.linalg.norm(axes, axis=1), np.inf)
+            cross = self.mixing_ / spread.clip(1e-300)  # covariances with the columns
+            self.loadings_, self.explained_variance_ratio_ = describe(cross, view.std)
         return self

@@ -174,3 +174,11 @@ def test_real_recordings_get_no_warning(name):
     PCA().fit(views[0])
     chance = chance_level([X.shape[1] for X in views], len(views[0]))
     assert abs(CCA().fit(views).correlations_[0, 0, 1]) > chance
+
+
+def test_a_shared_label_is_named_whatever_the_views_types():
+    X, Y = (np.round(100 * V) for V in noise(rows=2000))
+    subject = RNG.permutation(100).repeat(20)
+    views = [np.c_[X, subject].astype(np.int16), np.c_[subject, Y].astype(np.float32)]
+    with pytest.raises(DataWarning, match="3 of view 0 .* column 0 of view 1"):
+        CCA().fit(views)

@@ -3,9 +3,10 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import lapack
 from sklearn import decomposition
 
-from coactlib import PCA, _whiten
+from coactlib import PCA
 
 
 def correlated(rows, columns):
@@ -60,7 +61,7 @@ def test_more_components_than_the_rank_is_an_error():
 
 
 def test_a_failed_svd_is_not_taken_for_a_result(monkeypatch):
-    svd = _whiten.dgejsv
-    monkeypatch.setattr(_whiten, "dgejsv", lambda *a, **k: (*svd(*a, **k)[:-1], 1))
+    svd = lapack.dgejsv
+    monkeypatch.setattr(lapack, "dgejsv", lambda *a, **k: (*svd(*a, **k)[:-1], 1))
     with pytest.raises(np.linalg.LinAlgError, match="dgejsv gave 1"):
-        PCA().fit(np.random.default_rng(0).normal(size=(3, 5)))
+        PCA().fit(correlated(20, 3) * [1, 1e-6, 1e-12])

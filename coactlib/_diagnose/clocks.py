@@ -5,7 +5,6 @@ from itertools import combinations
 import numpy as np
 
 from .._stats import Array, standardise
-from .._threads import parallel_map
 from .._validation import column_label, warn
 from .._whiten import View
 
@@ -21,17 +20,20 @@ def warn_clocks(views: list[View]) -> None:
     """Name a column that counts the rows, or that two views have in common."""
     # A thousand rows are enough to tell.
     tables = [view.X[:: len(view.X) // 1000 + 1] for view in views]
-    orders = parallel_map(_orders, tables)
 
     def column(i: int, j: int) -> str:
         return f"{column_label(views[i].columns, j)} of {views[i].name}"
 
     for i, X in enumerate(tables):
-        for j in _straight(X, list(orders[i].values())):
+        for j in _straight(X):
             return warn(
                 f"Column {column(i, j)} moves evenly with the row number, like a "
                 f"clock, and the fit treats it as data. {ADVICE}"
             )
+    # Sorting is slow, and a few rows show whether any two columns can agree.
+    heads = (set(map(bytes, X[:DISTINCT].T.argsort(stable=True))) for X in tables)
+    may_agree = len(views) > 1 and any(a & b for a, b in combinations(heads, 2))
+    orders = list(map(_orders, tables)) if may_agree else []
     for (i, first), (k, second) in combinations(enumerate(orders), 2):
         shared = [order for order in first if order in second]
         if 0 < len(shared) < min(len(first), len(second)):  # not a copy of a view
@@ -44,13 +46,16 @@ def warn_clocks(views: list[View]) -> None:
 
 def _orders(X: Array) -> dict[bytes, int]:
     """Map the order in which it puts the rows to each column with many values."""
-    columns = np.ascontiguousarray(X.T)
+    columns = np.ascontiguousarray(X.T, dtype=float)
     orders, steps = np.argsort(columns), np.diff(np.sort(columns)) > 0
     varied = np.flatnonzero(steps.sum(axis=1) + 1 >= DISTINCT)
     return {orders[j].tobytes(): int(j) for j in varied}
 
 
-def _straight(X: Array, columns: list[int]) -> Array:
-    """Return those of the `columns` that lie on a line against the row number."""
-    correlations = standardise(np.arange(len(X))) @ standardise(X[:, columns]) / len(X)
-    return np.compress(abs(correlations) > STRAIGHT, columns)
+def _straight(X: Array) -> Array:
+    """Return the columns that lie on a line against the row number."""
+    # Such a column rises or falls between any rows far apart, and few others do.
+    few = X[np.linspace(0, len(X) - 1, DISTINCT, dtype=int)]
+    ordered = (few[1:] > few[:-1]).all(axis=0) | (few[1:] < few[:-1]).all(axis=0)
+    products = standardise(np.arange(len(X))) @ standardise(X[:, ordered].astype(float))
+    return np.flatnonzero(ordered)[abs(products) > STRAIGHT * len(X)]

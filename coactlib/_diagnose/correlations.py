@@ -44,9 +44,11 @@ def warn_few_rows(sources: Array) -> None:
     The `sources` have the shape (n_views, n_samples). A row must give 0.01 of a
     correlation alone, so events that last many rows do not count.
     """
-    rows = sources.shape[1]
+    far_product = max(FAR**2, sources.shape[1] / 100)
+    if abs(sources).max() ** 2 <= far_product:
+        return
     products = np.sort(abs(sources), axis=0)[-2:].prod(axis=0)
-    far = np.flatnonzero(products > max(FAR**2, rows / 100))
+    far = np.flatnonzero(products > far_product)
     with np.errstate(invalid="ignore"):  # the other rows may be constant
         after = abs(np.nan_to_num(np.corrcoef(np.delete(sources, far, axis=1))))
     before = abs(np.corrcoef(sources))

@@ -12,9 +12,8 @@ import numpy as np
 from .._solve import lbfgs, search
 from .._solve.contrast import Negentropy, negentropies, tails_and_skew
 from .._solve.tiles import Sample
-from .._stats import Array, inverse_root
+from .._stats import Array, inverse_root, project
 from .._validation import warn
-from .._whiten import project
 
 MAX_ERROR = 0.2  # radians: a row that is further from every source is no event
 # In white data every variance is 1, and HARM is the least change to one that matters.

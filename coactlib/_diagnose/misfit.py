@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from .._solve.contrast import VARIANCES, tails_and_skew
-from .._solve.lbfgs import Solution
+from .._solve import contrast, lbfgs
 from .._solve.objective import redistribute
 from .._stats import Array
 from .._validation import warn
@@ -12,7 +11,7 @@ SIGNIFICANT = 25  # a squared standard score that chance hardly reaches
 DISTORTED = 0.3  # an error in a correlation, or the share of a wrong shape in a source
 
 
-def warn_misfit(fit: Solution, order: Array, density: str) -> None:
+def warn_misfit(fit: lbfgs.Solution, order: Array, density: str) -> None:
     """Name the components whose shapes or correlations the density gets wrong.
 
     Component k is the fit's group ``order[k]``. The density may have mixed light-tailed
@@ -22,9 +21,9 @@ def warn_misfit(fit: Solution, order: Array, density: str) -> None:
     sample = objective.sample
     wrong = np.zeros(sample.width, dtype=bool)
     for rotations in fit.start, final:
-        moments = tails_and_skew(sample, rotations)
+        moments = contrast.tails_and_skew(sample, rotations)
         # Squared standard scores with their signs: `light` is negative for heavy tails.
-        light, skewed = moments * abs(moments) / VARIANCES * sample.n_samples
+        light, skewed = moments * abs(moments) / contrast.VARIANCES * sample.n_samples
         unsuited = light + abs(skewed) > SIGNIFICANT
         shares = redistribute(unsuited, rotations, final)
         wrong |= (shares > DISTORTED).any(axis=0)

@@ -13,15 +13,14 @@ import numpy as np
 
 from .._stats import Array
 from .._validation import warn
-from .._whiten import View, Whitener
+from .._whiten import View
 
 
 def find_empty(view: View) -> View:
     """Return the view with its nearly empty white directions in `empty`."""
     # A column is trusted to five or six digits, or less if it lies on a coarser grid.
-    std = view.whitener.std
-    noise = np.clip(0.6 * _grid(view.X), 5e-6 * std, 0.05 * std)
-    return view._replace(empty=_below(view.whitener, noise))
+    noise = np.clip(0.6 * _grid(view.X), 5e-6 * view.std, 0.05 * view.std)
+    return view._replace(empty=_below(view, noise))
 
 
 def warn_empty(view: View) -> None:
@@ -42,14 +41,13 @@ def rounding_last(view: View) -> View:
     That digit's errors are larger where a source is active, so a search would mix the
     two. The view's `n_searched` leaves those directions out.
     """
-    view, whitener = find_empty(view), view.whitener
+    view = find_empty(view)
     if not view.empty.size:
-        return view._replace(n_searched=whitener.rank)
-    rounding = _below(whitener, 0.6 * np.minimum(_step(view.X), 1e-3 * whitener.std))
+        return view._replace(n_searched=view.rank)
+    rounding = _below(view, 0.6 * np.minimum(_step(view.X), 1e-3 * view.std))
     rotation = np.linalg.qr(rounding, mode="complete").Q.T[::-1]
-    whitener, empty = whitener.rotated(rotation), rotation @ view.empty
-    n_searched = whitener.rank - rounding.shape[1]
-    return view._replace(whitener=whitener, empty=empty, n_searched=n_searched)
+    empty, n_searched = rotation @ view.empty, view.rank - rounding.shape[1]
+    return view.rotated(rotation)._replace(empty=empty, n_searched=n_searched)
 
 
 def mostly_rounding(rotation: Array, view: View) -> Array:
@@ -57,9 +55,9 @@ def mostly_rounding(rotation: Array, view: View) -> Array:
     return ((rotation @ view.empty) ** 2).sum(axis=1) > 0.5
 
 
-def _below(whitener: Whitener, noise: Array) -> Array:
+def _below(view: View, noise: Array) -> Array:
     """Return the white directions that vary less than the columns' `noise` would."""
-    magnified = whitener.filters * noise
+    magnified = view.filters * noise
     if np.linalg.norm(magnified) <= 1:
         return magnified[:, :0]
     directions, gains, _ = np.linalg.svd(magnified, full_matrices=False)
@@ -72,11 +70,11 @@ def _grid(X: Array) -> Array:
     This is a quick upper bound on the spacing, which is enough for a warning. Mixtures
     of discrete sources have gaps too, but they repeat only in whole rows.
     """
-    head = X[:1000]
+    head = X[:1000].astype(float, order="C")
     gaps = np.diff(np.sort(head.T), axis=1)
     if gaps.all():
         return np.zeros(len(gaps))
-    rows = np.ascontiguousarray(head).view(f"V{head[0].nbytes}")
+    rows = head.view(f"V{head[0].nbytes}")
     rounded = 1 + (gaps > 0).sum(axis=1) < len(set(rows.ravel().tolist()))
     return np.where(rounded, gaps.min(axis=1, where=gaps > 0, initial=np.inf), 0)
 
@@ -88,7 +86,7 @@ def _step(X: Array) -> Array:
     values count because text with a fixed number of digits rounds those most.
     """
     steps = np.zeros(X.shape[1])
-    for j, column in enumerate(X.T):
+    for j, column in enumerate(X.T.astype(float, copy=False)):
         largest = np.unique(column[np.argsort(abs(column))[-16:]])
         zero, step = 1e-9 * abs(largest).max(), 0.0
         for gap in np.sort(np.diff(largest)):  # Euclid's greatest common divisor

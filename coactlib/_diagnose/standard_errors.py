@@ -8,9 +8,7 @@ independent. Section 5.6 of the book has the idea.
 
 import numpy as np
 
-from .._solve.contrast import Contrast, flattening, tails_and_skew
-from .._solve.hessian import Hessian
-from .._solve.lbfgs import Solution
+from .._solve import contrast, lbfgs
 from .._solve.objective import Point, by_angle, is_near, pairs, redistribute
 from .._stats import Array
 from .._threads import parallel_map
@@ -27,21 +25,21 @@ LAGGED_NOISE_CURVATURE = 2  # the same for SOBI, in standard errors of its gradi
 SLOW = 0.25  # the share of the variance between blocks at which drift is suspected
 
 
-def of_joint_fit(fit: Solution, init: str) -> Array:
+def of_joint_fit(fit: lbfgs.Solution, init: str) -> Array:
     """Return each source's expected squared error, of shape (n_views, width).
 
     The errors are always those of the default contrast, which suits every source. If
     another density started from its optimum, they are measured there and passed on.
     """
     sample, final = fit.point.objective.sample, fit.point.rotations
-    if isinstance(fit.point.objective, Contrast):
+    if isinstance(fit.point.objective, contrast.Contrast):
         return of_contrast(fit.point, fit.hessian)
     where = fit.start if init == "ica" else final
-    errors = of_contrast(Contrast(sample).evaluate(where))
+    errors = of_contrast(contrast.Contrast(sample).evaluate(where))
     return redistribute(errors.clip(max=1), where, final)
 
 
-def of_contrast(point: Point, hessian: Hessian | None = None) -> Array:
+def of_contrast(point: Point, hessian: lbfgs.Hessian | None = None) -> Array:
     """Return each source's expected squared error, of shape (n_views, width).
 
     The `point` is an optimum of the default contrast, or of ICA's. The solver's
@@ -49,7 +47,7 @@ def of_contrast(point: Point, hessian: Hessian | None = None) -> Array:
     """
     sample = point.objective.sample
     if hessian is None or not is_near(hessian.rotations, point.rotations):
-        hessian = Hessian(point)
+        hessian = lbfgs.Hessian(point)
     curvature = hessian.values - _noise_curvature(point, hessian.vectors)
     curvature = np.hypot(curvature.clip(0), 1 / sample.n_samples)  # never quite 0
     # Divide along the Hessian's axes. The shapes are (n_pairs, n_blocks, n_views).
@@ -92,7 +90,7 @@ def _noise_curvature(point: Point, axes: Array) -> Array:
     """
     sample = point.objective.sample
     in_noise = NOISE_CURVATURE * sample.n_views**0.5 / sample.n_samples
-    factors = flattening(tails_and_skew(sample, point.rotations))
+    factors = contrast.flattening(contrast.tails_and_skew(sample, point.rotations))
     k, m = pairs(sample.width)
     of_pairs = (factors[:, k] + factors[:, m]) / 2
     return in_noise * np.einsum("pia,ip->pa", axes**2, of_pairs)
@@ -153,7 +151,7 @@ def warn_alike(errors: Array) -> None:
 
 def _slow_share(view: View) -> float:
     """Return the columns' mean share of variance between blocks, beyond chance."""
-    X, std = view.X, view.whitener.std
+    X, std = view.X, view.std
     count, varied = min(BLOCKS, len(X)), std > 0
-    means = [block.mean(axis=0) for block in np.array_split(X, count)]
+    means = [block.mean(axis=0, dtype=float) for block in np.array_split(X, count)]
     return (np.var(means, axis=0)[varied] / std[varied] ** 2).mean() - count / len(X)

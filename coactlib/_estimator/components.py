@@ -11,36 +11,41 @@ from .._validation import check_view
 from .._whiten import View
 
 
-def source_signs(sources: Array, mixing: Array, std: Array) -> Array:
+def source_signs(view: View) -> Array:
     """Return the signs, shape (k,), that make each source's skewness positive.
 
     A symmetric source (skewness within 0.001 of 0) is instead made to correlate
     positively with the first column that is clearly related to it.
 
-    Parameters
-    ----------
-    sources : ndarray of shape (n_samples, k)
-        With mean 0 and variance 1.
-    mixing : ndarray of shape (n_features, k)
-    std : ndarray of shape (n_features,)
+    The sources are the view's white coordinates.
     """
-    skewness = np.einsum("tk,tk,tk->k", sources, sources, sources) / len(sources)
-    loadings = mixing[std > 0] / std[std > 0, None]
+    X, std = view.X, view.std
+    # Single precision is twice as fast. It is enough for a sign, unless the filters
+    # magnify its rounding errors or the numbers are out of its range.
+    is_mild = (abs(view.filters) * (std + 1e-30)).max() < 1e3 and std.max() < 1e30
+    filters = view.filters.astype(np.float32 if is_mild else np.float64)
+
+    def cubes(rows: slice) -> Array:
+        centred = np.empty_like(X[rows], filters.dtype)
+        sources = filters @ np.subtract(X[rows], view.mean, out=centred).T
+        return np.vecdot(sources**2, sources)
+
+    skewness = parallel_mean(cubes, row_blocks(*X.shape), len(X))
+    loadings = view.mixing[std > 0] / std[std > 0, None]
     first = np.argmax(abs(loadings) > 0.3 * abs(loadings).max(axis=0), axis=0)
     fallback = loadings[first, np.arange(len(first))]
     return np.where(np.where(abs(skewness) > 1e-3, skewness, fallback) < 0, -1.0, 1.0)
 
 
-def column_covariances(views: list[View], sources: list[Array]) -> list[list[Array]]:
-    """Return as entry [i][j] the covariances of view i's columns with j's sources."""
+def column_covariances(view: View, sources: list[Array]) -> list[Array]:
+    """Return the covariances of the view's columns with each view's sources."""
 
     def sums(rows: slice) -> Array:
-        centred = np.hstack([view.X[rows] - view.whitener.mean for view in views])
-        return centred.T @ np.hstack([S[rows] for S in sources])
+        centred = view.X[rows] - view.mean
+        return np.dot(centred.T, np.hstack([S[rows] for S in sources]))
 
-    n_samples, ends = len(sources[0]), np.cumsum([view.X.shape[1] for view in views])
-    stacked = parallel_mean(sums, row_blocks(n_samples, ends[-1]), n_samples)
-    return [np.hsplit(part, len(views)) for part in np.split(stacked, ends[:-1])]
+    stacked = parallel_mean(sums, row_blocks(*view.X.shape), len(view.X))
+    return np.hsplit(stacked, len(sources))
 
 
 def describe(covariances: Array, std: Array) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """What the iterative estimators share: options, progress and convergence."""
 
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -12,7 +11,7 @@ from tqdm import tqdm
 
 from .._solve.lbfgs import Settings
 from .._stats import Array
-from .._validation import check_choice
+from .._validation import check_choice, warn
 from .saved import KeptEveryRow
 
 
@@ -27,16 +26,17 @@ class Iterative(KeptEveryRow):
     tol: float
     verbose: bool | None
 
-    def _check_search(self) -> None:
-        """Check the options that every search has."""
+    @contextmanager
+    def _settings(self) -> Iterator[Settings]:
+        """Check the options that every search has, and yield them for a solver.
+
+        They come with a progress bar, if `verbose` says so.
+        """
         check_choice(self.outliers, "outliers", ["auto", "keep"])
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
         if not check_scalar(self.tol, "tol", Real) > 0:
             raise ValueError(f"tol must be positive; got {self.tol}.")
 
-    @contextmanager
-    def _progress(self) -> Iterator[Settings]:
-        """Yield the settings for a solver, with a progress bar if `verbose` says so."""
         if not (_someone_is_watching() if self.verbose is None else self.verbose):
             yield Settings(self.tol, self.max_iter)
             return
@@ -60,8 +60,7 @@ class Iterative(KeptEveryRow):
         elif getattr(self, "solver", "quasi-newton") != "quasi-newton":
             advice = "Raise max_iter, or use solver='quasi-newton'."
         failure = f"did not reach tol={self.tol:g} in {n_iter} iterations"
-        message = f"{type(self).__name__} {failure}. {advice}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        warn(f"{type(self).__name__} {failure}. {advice}", ConvergenceWarning)
 
 
 def _someone_is_watching() -> bool:

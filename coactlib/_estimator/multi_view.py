@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import pinvh
 from sklearn import get_config
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted
@@ -16,10 +16,9 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _validation
 from .._containers import labelled, row_index
 from .._prepare import check_and_whiten
-from .._stats import Array, coupling, energy, group_correlations
-from .._threads import parallel_map
-from .._validation import Views
-from .._whiten import View, project
+from .._stats import Array, coupling, energy, group_correlations, project
+from .._validation import Views, check_choice
+from .._whiten import View
 from .components import column_covariances, describe, source_signs, subtract
 from .saved import Saved
 
@@ -27,7 +26,7 @@ SomeViews = Sequence[ArrayLike | None]
 Reduction = float | Sequence[float | None] | None
 
 
-class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class MultiView(TransformerMixin, Saved, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """One linear map for each of several views with the same rows."""
 
     n_components: int | None
@@ -156,11 +155,8 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Choose what `transform` and `predict` give: "default" arrays, or frames."""
-        if transform not in (None, "default", "pandas", "polars"):
-            raise ValueError(
-                f"transform must be 'default', 'pandas' or 'polars': {transform!r}."
-            )
         if transform is not None:
+            check_choice(transform, "transform", ["default", "pandas", "polars"])
             self._sklearn_output_config = {"transform": transform}  # clone keeps it
         return self
 
@@ -176,7 +172,7 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
         for i, X in self._check_given(views).items():
             mean, columns = self.mean_[i], self.feature_names_in_[i]
             _validation.check_columns(views[i], len(mean), columns, f"view {i}")
-            sources[i] = (X - mean) @ self.components_[i].T
+            sources[i] = project(X, mean, self.components_[i], "C")
         return sources
 
     def _check_given(self, views: SomeViews) -> dict[int, Array]:
@@ -203,7 +199,7 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
             for i in range(len(views))
         ]
 
-    def _whiten(self, views: Views, limit: int) -> list[View]:
+    def _whiten(self, views: Views, limit: int, ridges: list[Any]) -> list[View]:
         """Check the views and the shared options, and whiten each view."""
         _validation.check_list(views)
         if self.n_components is not None:
@@ -211,33 +207,33 @@ class MultiView(TransformerMixin, BaseEstimator, Saved, auto_wrap_output_keys=No
         keeps = per_view(self.n_pca, len(views), "n_pca")
         for keep in keeps:
             _validation.check_keep(keep, "n_pca")
-        return check_and_whiten(views, keeps, self.n_components, limit)
+        return check_and_whiten(views, keeps, self.n_components, limit, ridges)
 
     def _store(self, views: list[View], unmixing: list[Array]) -> list[Array]:
         """Store components as they come, and return their sources, each (n_samples, k).
 
         ``unmixing[i]``, of shape (k, rank_i), maps view i's white coordinates to them.
         """
-        pairs = [(view.whitener, W) for view, W in zip(views, unmixing, strict=True)]
-        self.mean_ = [view.whitener.mean for view in views]
-        self.components_ = [W @ whitener.filters for whitener, W in pairs]
-        self.mixing_ = [whitener.mixing @ np.linalg.pinv(W) for whitener, W in pairs]
+        pairs = list(zip(views, unmixing, strict=True))
+        self.mean_ = [view.mean for view in views]
+        self.components_ = [W @ view.filters for view, W in pairs]
+        self.mixing_ = [view.mixing @ np.linalg.pinv(W) for view, W in pairs]
         self.feature_names_in_ = [view.columns for view in views]
-        arrays = [view.X for view in views]
-        sources = parallel_map(project, arrays, self.mean_, self.components_)
-        covariances = self._covariances = column_covariances(views, sources)
-        own = [describe(covariances[i][i], v.whitener.std) for i, v in enumerate(views)]
+        sources = [view.rotated(W).white() for view, W in pairs]
+        self._covariances = [column_covariances(view, sources) for view in views]
+        own = [describe(self._covariances[i][i], v.std) for i, v in enumerate(views)]
         self.loadings_ = [loadings for loadings, _ in own]
         self.explained_variance_ratio_ = [shares for _, shares in own]
         self.correlations_ = group_correlations(sources)
         return sources
 
-    def _signs(self, first_view: View, its_sources: Array) -> Array:
+    def _signs(self, first_view: View, its_unmixing: Array) -> Array:
         """Return a sign for each view's sources, in an array of shape (n_views, k).
 
-        View 0 is signed by `source_signs`, and the others to correlate positively.
+        View 0, whose unmixing is as `_store` took it, is signed by `source_signs`. The
+        others are signed to correlate positively with it.
         """
-        first = source_signs(its_sources, self.mixing_[0], first_view.whitener.std)
+        first = source_signs(first_view.rotated(its_unmixing))
         return first * np.where(self.correlations_[: len(first), 0].T < 0, -1.0, 1.0)
 
     def _rearrange(self, order: Array, signs: Array) -> None:

@@ -1,6 +1,7 @@
 """Fit an estimator to some of the rows, and line that fit up with another."""
 
 import warnings
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -13,17 +14,21 @@ from .._validation import DataWarning
 from .multi_view import MultiView
 
 
-def fit_rows(model: Any, data: Any, rows: Array, quiet: bool = True) -> Any:
+def fit_rows(model: Any, data: Any, rows: Array, note: str, quiet: bool = True) -> Any:
     """Fit these rows of the data, which stay in the container that they are in.
 
-    A `quiet` fit gives no `DataWarning`, as suits one that the user never sees.
+    A `quiet` fit gives no `DataWarning`, as suits one that the user never sees. An
+    error gets the `note`, which says why these rows were fitted.
     """
     take = partial(_safe_indexing, indices=rows)
     part = list(map(take, data)) if isinstance(model, MultiView) else take(data)
-    if not quiet:
-        return model.fit(part)
-    with warnings.catch_warnings(action="ignore", category=DataWarning):
-        return model.fit(part)
+    silence = warnings.catch_warnings(action="ignore", category=DataWarning)
+    try:
+        with silence if quiet else nullcontext():
+            return model.fit(part)
+    except ValueError as error:
+        error.add_note(note)
+        raise
 
 
 def sources_of(model: Any, data: Any) -> list[Array]:

@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 ADDED = {"loadings_", "explained_variance_ratio_", "_covariances", "_sizes"}
 
 
-class Saved:
-    """Tell the owner of such a model to fit it again."""
+class Saved(BaseEstimator):
+    """An estimator that says when a model is too old for what is asked of it."""
 
     def __getattr__(self, name: str) -> Any:
         """Raise for an attribute that the usual search did not find."""

@@ -4,26 +4,20 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._containers import column_names
 from .._diagnose.rank import mostly_rounding
 from .._prepare import check_and_whiten
-from .._stats import Array
+from .._stats import Array, project
 from .._validation import check_columns, check_keep, check_order, check_view
 from .._whiten import View
 from .components import describe, source_signs, subtract
 from .saved import Saved
 
 
-class SingleView(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, Saved
-):
+class SingleView(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Saved):
     """A linear map of one data set: ``sources = (X - mean_) @ components_.T``."""
 
     n_components: float | None
@@ -87,12 +81,12 @@ class SingleView(
         array = check_view(X)
         if column_names(X) is None:
             validate_data(self, array, reset=False, skip_check_array=True)
-        return (array - self.mean_) @ self.components_.T
+        return project(array, self.mean_, self.components_, "C")
 
     def _whiten(self, X: Any, keep: float | None, limit: int) -> list[View]:
         """Check `X`, and whiten it as a list of one view, reduced to `keep` by PCA."""
         check_keep(self.n_components, "n_components")
-        return check_and_whiten([X], [keep], self.n_components, limit)
+        return check_and_whiten([X], [keep], self.n_components, limit, [0])
 
     def _store_sorted(self, X: Any, view: View, rotation: Array, key: Array) -> Array:
         """Store the sources that a search found, by descending `key`; return the order.
@@ -100,19 +94,16 @@ class SingleView(
         Any that only read rounding noise come last.
         """
         order = np.lexsort([-key, mostly_rounding(rotation, view)])
-        self._store(X, view._replace(whitener=view.whitener.rotated(rotation[order])))
+        self._store(X, view.rotated(rotation[order]))
         return order
 
     def _store(self, X: Any, view: View) -> None:
         """Store the view's white coordinates as the components; `X` is the input."""
         validate_data(self, X, skip_check_array=True)
         self._columns = view.columns  # scikit-learn keeps only names that are text
-        whitener = view.whitener
-        signs = source_signs(view.white(), whitener.mixing, whitener.std)
-        self.mean_, self.n_components_ = whitener.mean, whitener.rank
-        self.components_ = whitener.filters * signs[:, None]
-        self.mixing_ = whitener.mixing * signs
+        signs = source_signs(view)
+        self.mean_, self.n_components_ = view.mean, view.rank
+        self.components_ = view.filters * signs[:, None]
+        self.mixing_ = mixing = view.mixing * signs
         # The sources are white, so mixing_ holds their covariances with the columns.
-        self.loadings_, self.explained_variance_ratio_ = describe(
-            self.mixing_, whitener.std
-        )
+        self.loadings_, self.explained_variance_ratio_ = describe(mixing, view.std)

@@ -7,7 +7,7 @@ Once a view is white, its sources are one rotation away. To follow a default fit
 3. `tiles`: how a mean over all the rows is taken
 4. `contrast`: the default objective
 5. `kernels`: the compiled loops beneath it
-6. `lbfgs` and `hessian`: the solver
+6. `lbfgs`: the solver, and the part of the Hessian that it measures
 7. `assignment` and `missed`: two jumps that no smooth search can make
 
 The rest serves other options: `densities` and `student` are the paper's objectives, and

@@ -12,10 +12,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._stats import Array
-from . import kernels
+from . import kernels, student, tiles
 from .objective import Loss, Objective, Point
-from .student import fit_nu
-from .tiles import Sample
 
 OWN_WEIGHT = 0.5  # more neglects the couplings of real data; less costs precision
 
@@ -35,7 +33,7 @@ RIDGE = 0.15  # as if r were measured with noise: sizes that hardly vary count l
 Measured = tuple[float, Array, Array]  # see `Contrast.measure`
 
 
-def tails_and_skew(sample: Sample, rotations: Array) -> Array:
+def tails_and_skew(sample: tiles.Sample, rotations: Array) -> Array:
     """Measure two moments of every source; the shape is (2, n_views, width).
 
     The *tails* are E[r] less a Gaussian's, and negative if heavy. The *skew* is
@@ -161,7 +159,7 @@ class Contrast(Objective):
 
     def describe(self, point: Point) -> dict[str, Array]:
         """Describe each group's tails by the Student density that fits it best."""
-        return {"nu": fit_nu(self.sample, point.rotations)}
+        return {"nu": student.fit_nu(self.sample, point.rotations)}
 
 
 class Negentropy(Objective):
@@ -178,7 +176,7 @@ class Negentropy(Objective):
         return _second_sweep(self.sample, rotations, measured)
 
 
-def _second_sweep(sample: Sample, rotations: Array, measured: Measured) -> Loss:
+def _second_sweep(sample: tiles.Sample, rotations: Array, measured: Measured) -> Loss:
     """Go from a contrast's derivatives by the means to its loss's by the rotations."""
     value, by_products, by_moments = measured
     M = np.ascontiguousarray(-2 * by_products, sample.real)

@@ -3,11 +3,10 @@
 import numpy as np
 
 from .._stats import Array
-from .kernels import kernel
-from .lbfgs import Settings
+from . import kernels, lbfgs
 
 
-def diagonalise(matrices: Array, settings: Settings) -> tuple[Array, int, bool]:
+def diagonalise(matrices: Array, settings: lbfgs.Settings) -> tuple[Array, int, bool]:
     """Find the rotation Q that makes every ``Q @ C @ Q.T`` most nearly diagonal.
 
     `matrices` are symmetric, of shape (count, width, width). The search starts from the
@@ -25,7 +24,7 @@ def diagonalise(matrices: Array, settings: Settings) -> tuple[Array, int, bool]:
     return rotation, n_iter, False
 
 
-@kernel
+@kernels.kernel
 def _sweep(C: Array, rotation: Array) -> Array:
     """Turn each pair by its best angle, in place; C is (width, width, count)."""
     width, _, count = C.shape
@@ -46,7 +45,7 @@ def _sweep(C: Array, rotation: Array) -> Array:
     return angles
 
 
-@kernel
+@kernels.kernel
 def _turn(a: Array, b: Array, cos: float, sin: float) -> None:
     for j in range(len(a)):
         a[j], b[j] = cos * a[j] + sin * b[j], cos * b[j] - sin * a[j]

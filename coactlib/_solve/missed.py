@@ -9,14 +9,13 @@ import numpy as np
 from scipy.linalg import eigh
 
 from .._stats import Array
+from . import objective, tiles
 from .contrast import Contrast
-from .objective import Point
-from .tiles import Sample
 
 INVOLVED = 0.5  # a view jumps only if its weights have this share of the longest
 
 
-def add_missed(contrast: Contrast, point: Point) -> Array:
+def add_missed(contrast: Contrast, point: objective.Point) -> Array:
     """Make groups of missed canonical components, for as long as the contrast rises.
 
     Return the new rotations, or the point's own if nothing gains.
@@ -31,7 +30,7 @@ def add_missed(contrast: Contrast, point: Point) -> Array:
     return rotations
 
 
-def _missed_component(sample: Sample, rotations: Array) -> Array:
+def _missed_component(sample: tiles.Sample, rotations: Array) -> Array:
     """Run multi-set CCA on the correlations between sources of different groups.
 
     Return its first component, as weights on the sources, of shape (n_views, width).
@@ -50,7 +49,7 @@ def _missed_component(sample: Sample, rotations: Array) -> Array:
     return weights
 
 
-def _make_group(weights: Array, sample: Sample) -> Array:
+def _make_group(weights: Array, sample: tiles.Sample) -> Array:
     """Return for each view a reflection that makes the `weights` one of its sources.
 
     They replace the group that is most like them, and the others move very little.

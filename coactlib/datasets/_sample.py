@@ -181,7 +181,7 @@ def _check_signals(signals: ArrayLike | Sequence[ArrayLike]) -> list[np.ndarray]
             f"Got {len(views)} signals of only {len(views[0])} samples. Time runs down "
             "the rows of an array (try signals.T); a list holds one signal per view."
         )
-    return views
+    return [view.astype(float, copy=False) for view in views]
 
 
 def _as_columns(signal: Any) -> ArrayLike:

@@ -30,8 +30,10 @@ def axes(ax: Axes | None, width: float, height: float) -> Axes:
 def as_views(data: Any, name: str) -> list[np.ndarray]:
     """Return one array, or each of a list of them, as a list of checked arrays."""
     if isinstance(data, list | tuple) and data and np.ndim(data[0]) == 2:
-        return [check_view(view, f"{name}[{i}]") for i, view in enumerate(data)]
-    return [check_view(data, name)]
+        views = [check_view(view, f"{name}[{i}]") for i, view in enumerate(data)]
+    else:
+        views = [check_view(data, name)]
+    return [view.astype(float, copy=False) for view in views]
 
 
 def color(view: int) -> str:

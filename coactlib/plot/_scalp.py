@@ -41,13 +41,13 @@ def scalp(pattern: ArrayLike, positions: ArrayLike, *, ax: Axes | None = None) -
     >>> ax.images[0].get_clim()
     (-1.0, 1.0)
     """
-    places = check_view(positions, "positions")
+    places = check_view(positions, "positions").astype(float)
     if places.shape[1] not in (2, 3) or np.shape(pattern) != (len(places),):
         raise ValueError(
             "pattern must have shape (n_channels,) and positions (n_channels, 3) or "
             f"(n_channels, 2); got {np.shape(pattern)} and {places.shape}."
         )
-    values = check_view(np.reshape(pattern, (-1, 1)), "pattern")[:, 0]
+    values = check_view(np.reshape(pattern, (-1, 1)), "pattern")[:, 0].astype(float)
     right, front, *up = places.T
     radius, bearing = np.hypot(right, front), np.arctan2(front, right)
     if up:  # flatten the head, keeping each electrode's angle from the top

@@ -10,8 +10,7 @@ from coactlib import CoactivatedICA, Whitening
 from coactlib._solve.classic import fixed_point
 from coactlib._solve.contrast import Contrast, Negentropy
 from coactlib._solve.densities import Density, Sqrt
-from coactlib._solve.hessian import Hessian
-from coactlib._solve.lbfgs import Settings
+from coactlib._solve.lbfgs import Hessian, Settings
 from coactlib._solve.objective import pairs, turn
 from coactlib._solve.search import DENSITIES, random_start
 from coactlib._solve.student import Student, fit_nu

@@ -18,7 +18,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import coactlib
-from coactlib import CoactivatedICA
+from coactlib import CCA, PCA, CoactivatedICA
 from coactlib._solve.lbfgs import Settings
 from coactlib._threads import parallel_map, use_threads
 from coactlib.datasets import make_coactivated
@@ -99,6 +99,47 @@ def test_the_first_bad_job_is_the_one_reported():
         assert parallel_map(abs, range(0, -9, -1)) == list(range(9))
 
 
+def test_a_job_that_shares_out_jobs_does_not_wait_for_a_busy_pool():
+    started, inner_done = threading.Event(), threading.Event()
+
+    def job(number):
+        if number == 1:  # this holds the pool's only thread
+            started.set()
+            return inner_done.wait(60)
+        assert started.wait(60)
+        inner = parallel_map(abs, [-1, -2, -3])
+        inner_done.set()
+        return inner
+
+    with threadpool_limits(2), use_threads():
+        assert parallel_map(job, range(2)) == [[1, 2, 3], True]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_threads_change_no_bit_of_pca_or_cca_on_tall_data(count):
+    X, Y = make_coactivated(50_000, n_views=2, n_components=40).views
+
+    def results(threads):
+        with threadpool_limits(threads):
+            return PCA().fit_transform(X), *CCA(3).fit_transform([X, Y])
+
+    np.testing.assert_array_equal(np.hstack(results(count)), np.hstack(results(1)))
+
+
+def test_a_thread_can_fit_after_the_main_thread_has_ended():
+    code = """if True:
+        import threading, numpy, coactlib
+        def work():
+            threading.main_thread().join()
+            X = numpy.random.default_rng(0).normal(size=(100_000, 8))
+            print(coactlib.PCA().fit_transform(X).shape)
+        threading.Thread(target=work).start()
+    """
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    output = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    assert output.strip() == b"(100000, 8)"
+
+
 def test_joblib(expected):
     jobs = [joblib.delayed(CoactivatedICA().fit)(VIEWS)] * 2
     for model in joblib.Parallel(2)(jobs):
@@ -134,7 +175,7 @@ def test_ctrl_c_stops_a_fit_at_once_and_cleans_up(monkeypatch, ctrl_c):
             interrupt_main()
 
     watched = nullcontext(Settings(1e-5, watch=watch))
-    monkeypatch.setattr(CoactivatedICA, "_progress", lambda _: watched)
+    monkeypatch.setattr(CoactivatedICA, "_settings", lambda _: watched)
     with threadpool_limits(2):
         before = blas_threads(), threading.active_count()
         with pytest.raises(KeyboardInterrupt):
