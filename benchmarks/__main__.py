@@ -17,7 +17,7 @@ PARTS: dict[str, Callable[[], str]] = {
     ),
     "peers": lambda: report.peers(list(peers.measure())),
     "shapes": lambda: report.shapes(
-        list(shapes.measure(shapes.CASES)), list(shapes.measure(shapes.WORST))
+        list(shapes.measure(shapes.CASES)), list(shapes.measure(shapes.HARD))
     ),
     "costs": lambda: report.costs(list(costs.measure())),
     "regimes": lambda: report.regimes(

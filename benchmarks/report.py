@@ -74,8 +74,8 @@ def peers(rows: list[Row]) -> str:
     return _table(header, map(cells, rows))
 
 
-def shapes(usual: list[Result], worst: list[Result]) -> str:
-    """Return a table for each estimator, one of the worst cases, and a summary."""
+def shapes(usual: list[Result], hard: list[Result]) -> str:
+    """Return a summary, a table for each estimator, and one of the hard cases."""
 
     def cells(result: Result) -> list[str]:
         case, fit, transform = result
@@ -106,7 +106,7 @@ def shapes(usual: list[Result], worst: list[Result]) -> str:
         summary("`CCA` in float64", doubles, "CCA"),
         summary("Both", doubles, "PCA", "CCA"),
         summary("Both, with float32", usual, "PCA", "CCA"),
-        summary("Both, with float32 and the worst cases", usual + worst, "PCA", "CCA"),
+        summary("Both, with float32 and the hard cases", usual + hard, "PCA", "CCA"),
     ]
     header = [
         "Fits that take the peer 5 ms or more",
@@ -118,8 +118,8 @@ def shapes(usual: list[Result], worst: list[Result]) -> str:
         table(f"`{name}`", [r for r in usual if r.case.estimator == name])
         for name in dict.fromkeys(result.case.estimator for result in usual)
     ]
-    tables += [table("`PCA` at its worst", worst), _table(header, summaries)]
-    return "\n\n".join(tables)
+    tables.append(table("`PCA`, hard cases", hard))
+    return "\n\n".join([_table(header, summaries), *tables])
 
 
 def costs(rows: list[Cost]) -> str:

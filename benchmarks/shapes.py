@@ -14,7 +14,7 @@ from coactlib._stats import Array
 
 from .timing import once, race
 
-ROUNDS = 7
+ROUNDS = 11
 SOURCES = 300  # at most, in one table
 
 KINDS: dict[str, Callable[[Array], Any]] = {
@@ -68,8 +68,8 @@ CASES = [
     Case("CCA", (120, 4_000), 5, shrinkage=0.5),
     Case("CCA", TINY),
 ]
-# We searched for these: they are the worst kinds of fit that we know of.
-WORST = [
+# We searched for these, as the kinds of data on which our PCA does worst.
+HARD = [
     Case("PCA", (30_000, 400)),
     Case("PCA", (3_000, 2_500), 10, "pure noise"),
     Case("PCA", TALL, kind="average reference"),

@@ -30,9 +30,10 @@ def warn_clocks(views: list[View]) -> None:
                 f"Column {column(i, j)} moves evenly with the row number, like a "
                 f"clock, and the fit treats it as data. {ADVICE}"
             )
-    # Sorting is slow, and a few rows show whether any two columns can agree.
-    heads = (set(map(bytes, X[:DISTINCT].T.argsort(stable=True))) for X in tables)
-    may_agree = len(views) > 1 and any(a & b for a, b in combinations(heads, 2))
+    # Sorting is slow, but columns that rank the rows alike also rise and fall together.
+    # So first compare their first 50 steps, read as the digits of a binary number.
+    codes = [np.polyval(X[1:][:50] > X[:-1][:50], 2.0) for X in tables]
+    may_agree = any(np.isin(a, b).any() for a, b in combinations(codes, 2))
     orders = list(map(_orders, tables)) if may_agree else []
     for (i, first), (k, second) in combinations(enumerate(orders), 2):
         shared = [order for order in first if order in second]

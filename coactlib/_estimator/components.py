@@ -26,12 +26,11 @@ def source_signs(view: View) -> Array:
     filters = view.filters.astype(np.float32 if is_mild else np.float64)
 
     def cubes(rows: slice) -> Array:
-        centred = np.empty_like(X[rows], filters.dtype)
-        sources = filters @ np.subtract(X[rows], view.mean, out=centred).T
+        sources = filters @ (X[rows] - view.mean).astype(filters.dtype).T
         return np.vecdot(sources**2, sources)
 
-    skewness = parallel_mean(cubes, row_blocks(*X.shape), len(X))
-    loadings = view.mixing[std > 0] / std[std > 0, None]
+    skewness = parallel_mean(cubes, row_blocks(len(X), len(std), 4 * view.rank), len(X))
+    loadings = view.mixing / np.where(std > 0, std, np.inf)[:, None]
     first = np.argmax(abs(loadings) > 0.3 * abs(loadings).max(axis=0), axis=0)
     fallback = loadings[first, np.arange(len(first))]
     return np.where(np.where(abs(skewness) > 1e-3, skewness, fallback) < 0, -1.0, 1.0)
