@@ -23,6 +23,7 @@ KINDS: dict[str, Callable[[Array], Any]] = {
     "float32": lambda X: X.astype(np.float32),
     "average reference": lambda X: X - X.mean(axis=1, keepdims=True),
     "mixed units": lambda X: X * np.geomspace(1, 1e6, X.shape[1]),
+    "a repeated row": lambda X: np.vstack([X[:-1], X[:1]]),
     "pure noise": lambda X: np.random.default_rng(0).normal(size=X.shape),
 }
 
@@ -74,7 +75,7 @@ HARD = [
     Case("PCA", (3_000, 2_500), 10, "pure noise"),
     Case("PCA", TALL, kind="average reference"),
     Case("PCA", TALL, kind="mixed units"),
-    Case("PCA", (150, 8_000), kind="mixed units"),
+    Case("PCA", (150, 8_000), kind="a repeated row"),
 ]
 
 
