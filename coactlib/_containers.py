@@ -30,10 +30,11 @@ def column_types(X: Any) -> list[Any]:
     """
     if is_pandas_series(X):
         X = X.to_frame()
-    if is_pandas_dataframe(X):  # its labels may repeat, and its numbers be objects
+    if is_pandas_dataframe(X):
+        plain = [t for t in set(X.dtypes) if isinstance(t, np.dtype) and t.kind != "O"]
+        X = X.iloc[:, :1] if len(plain) == X.dtypes.nunique() == 1 else X
+        # Its labels may repeat, and its numbers be stored as objects.
         X = X.infer_objects().set_axis(range(X.shape[1]), axis=1)
-        if X.dtypes.nunique() == 1 and isinstance(X.dtypes[0], np.dtype):
-            X = X.iloc[:, :1]
     frame = _frame(X)
     return [] if frame is None else frame.schema.dtypes()
 

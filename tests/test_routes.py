@@ -203,6 +203,12 @@ def test_a_gap_is_named_in_a_frame_of_one_type(dtype):
         PCA().fit(frame)
 
 
+def test_text_is_named_in_any_column_of_a_frame_of_objects():
+    frame = pd.DataFrame({"a": [0, 1, 2], "b": ["1", "2", "4"]}, dtype=object)
+    with pytest.raises(ValueError, match="column 'b' holds text"):
+        PCA().fit(frame)
+
+
 def test_a_frame_of_one_type_keeps_its_precision():
     X = with_scales((500, 6), [3, 2, 1])[0]
     assert PCA().fit(pd.DataFrame(X, dtype=np.float32)).n_components_ == 3
