@@ -1,4 +1,4 @@
-"""Small statistics that every layer needs: covariance, energy and correlation."""
+"""Arithmetic on rows that every layer needs: moments, projection and correlation."""
 
 from collections.abc import Sequence
 from typing import Any

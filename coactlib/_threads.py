@@ -60,7 +60,7 @@ def _add(a: Any, b: Any) -> Any:
 
 @contextmanager
 def use_threads() -> Iterator[None]:
-    """Take over BLAS's threads for the length of a fit.
+    """Take over BLAS's threads for the length of a fit or a `transform`.
 
     BLAS's own sums would depend on their number, so it is held to one thread until the
     last fit in the process ends. We use as many as it was allowed before, and so follow
