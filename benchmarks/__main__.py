@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from coactlib import plot
 
-from . import accuracy, costs, doubts, nulls, peers, report, shapes
+from . import accuracy, costs, doubts, glitches, nulls, peers, report, shapes
 from .problems import REGIMES
 from .recordings import RECORDINGS
 
@@ -27,6 +27,7 @@ PARTS: dict[str, Callable[[], str]] = {
         {size: doubts.measure(*size) for size in doubts.SIZES}
     ),
     "ties": lambda: report.ties({rows: doubts.ties(rows) for rows in doubts.TIED_ROWS}),
+    "glitches": lambda: report.glitches(list(glitches.measure())),
     "nulls": lambda: report.nulls({name: nulls.level(name) for name in nulls.NULLS}),
     "power": lambda: report.power({name: nulls.power(name) for name in nulls.WEAK}),
     "hidden": lambda: report.hidden({name: nulls.found(name) for name in nulls.HIDDEN}),

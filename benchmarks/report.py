@@ -13,6 +13,7 @@ from cpuinfo import get_cpu_info
 from coactlib._stats import Array
 
 from .costs import Cost
+from .glitches import SET_UPS
 from .peers import Row
 from .shapes import Result
 
@@ -176,6 +177,12 @@ def ties(results: dict[int, Array]) -> str:
     """Return the table of ties that went unnamed, by rows."""
     rows = [[f"{T:,}", f"{1 - x.mean():.1%} of {len(x)}"] for T, x in results.items()]
     return _table(["Rows", "Ties unnamed"], rows)
+
+
+def glitches(results: list[tuple[str, float, list[int]]]) -> str:
+    """Return the table of data sets whose sources survive each fault."""
+    rows = [[fault, f"{share:.0%}", *map(str, ok)] for fault, share, ok in results]
+    return _table(["Fault", "Share", *SET_UPS], rows)
 
 
 def nulls(results: dict[str, Array]) -> str:

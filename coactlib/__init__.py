@@ -5,7 +5,7 @@ private code lies in layers, and a file imports only from the layers below its o
 
     _estimator/                 what the estimators share, for one view and for many
     _prepare.py  _nulls/        the first steps of every fit; coupling_test's parts
-    _diagnose/   _limits.py     what the data cannot support; limits on its size
+    _diagnose/                  what the data cannot support
     _solve/                     the search: white arrays in, rotations out
     _whiten.py   _validation.py the whitener; checks of the input
     _stats.py    _containers.py small statistics; pandas, polars and xarray

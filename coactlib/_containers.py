@@ -1,15 +1,16 @@
 """Read the labels of pandas, polars and xarray containers, and put them back."""
 
+from importlib import import_module
 from typing import Any
 
 import narwhals as nw
 import numpy as np
-from narwhals.dependencies import get_pandas, is_pandas_dataframe, is_pandas_series
+from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 
 
 def column_names(X: Any) -> Any:
     """Return the labels of a table's columns, or None if it has none."""
-    if _is_xarray(X):
+    if is_xarray(X):
         names = X.indexes.get(X.dims[1]) if X.ndim == 2 else None
     else:
         names = getattr(X if is_pandas_dataframe(X) else _frame(X), "columns", None)
@@ -18,7 +19,7 @@ def column_names(X: Any) -> Any:
 
 def row_index(X: Any) -> Any:
     """Return the labels of the rows as a pandas Index, or None if there are none."""
-    if _is_xarray(X):
+    if is_xarray(X):
         return X.indexes.get(X.dims[0])
     return X.index if hasattr(X, "iloc") else None
 
@@ -42,12 +43,10 @@ def column_types(X: Any) -> list[Any]:
 def like(X: Any, values: Any) -> Any:
     """Return the 2-D `values` in the container, shape and labels of `X`."""
     values = values.reshape(np.shape(X))
-    if _is_xarray(X):
+    if is_xarray(X):
         return X.copy(data=values)
-    if is_pandas_dataframe(X):
-        return get_pandas().DataFrame(values, X.index, X.columns)
-    if is_pandas_series(X):
-        return get_pandas().Series(values, X.index, name=X.name)
+    if is_pandas_dataframe(X) or is_pandas_series(X):
+        return type(X)(values, *X.axes).__finalize__(X)  # which copies a series' name
     if (frame := _frame(X)) is None:
         return values
     columns = dict(zip(frame.columns, np.atleast_2d(values.T), strict=True))
@@ -58,14 +57,10 @@ def like(X: Any, values: Any) -> Any:
 def labelled(values: Any, library: str, names: Any, index: Any) -> Any:
     """Return `values` as a frame of "pandas" or "polars", or by "default" as it is."""
     if library == "pandas":
-        from pandas import DataFrame
-
-        return DataFrame(values, index, names)
+        return import_module(library).DataFrame(values, index, names)
     if library == "polars":
-        import polars
-
         schema = None if names is None else [str(name) for name in names]
-        return polars.DataFrame(values, schema, orient="row")
+        return import_module(library).DataFrame(values, schema, orient="row")
     return values
 
 
@@ -78,5 +73,5 @@ def _frame(X: Any) -> Any:
     return X if isinstance(X, nw.DataFrame) else None
 
 
-def _is_xarray(X: Any) -> bool:
+def is_xarray(X: Any) -> bool:
     return hasattr(type(X), "coords")

@@ -1,19 +1,21 @@
 """The steps that every fit begins with: check, whiten, and set glitches aside."""
 
-from contextlib import suppress
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from . import _limits
 from ._containers import column_names
 from ._diagnose import clocks, glitches, rank
 from ._solve.tiles import Sample
 from ._stats import Array
 from ._threads import parallel_map
-from ._validation import Views, check_view, check_views, precision
+from ._validation import Views, check_shape, check_view, check_views, precision, warn
 from ._whiten import View, whiten
 
+MAX_DECOMPOSED = 10_000  # the shorter side of a view
+MAX_SEARCHED = 1_000  # dimensions of one view in an iterative search
+MAX_STACKED = 5_000  # dimensions of all views together
 ROWS_PER_DIMENSION = 10  # with fewer, a search for sources mostly finds noise
 # What messages call the reduction of a single view by PCA
 REDUCE = "n_components (n_pca in CCA and CoactivatedICA)"
@@ -39,8 +41,7 @@ def check_and_whiten(
     single = len(tables) == 1
     names = ["X"] if single else [f"view {i}" for i in range(len(tables))]
     option = REDUCE if single else "n_pca"
-    for table, keep, name in zip(tables, keeps, names, strict=True):
-        _limits.check_size(table, keep, limit, option, name)
+    _check_shapes(tables, keeps, limit, option, names)
     arrays = [check_view(tables[0])] if single else check_views(tables)
 
     def to_view(data: Any, X: Array, keep: Any, name: str, ridge: float) -> View:
@@ -48,8 +49,7 @@ def check_and_whiten(
         return whiten(View(X, precision(data), keep, name, option, columns, ridge))
 
     views = parallel_map(to_view, tables, arrays, keeps, names, ridges)
-    _limits.check_ranks(views, limit, n_components)
-    clocks.warn_clocks(views)
+    _check_white(views, limit, n_components)
     return views
 
 
@@ -59,7 +59,7 @@ def prepare_search(
     """Set aside any glitches, and make the sample that a search works on.
 
     A row with a glitch is dropped from every view. Those are then whitened again, which
-    may reveal smaller glitches.
+    may reveal smaller glitches, or a clock.
 
     Parameters
     ----------
@@ -78,8 +78,7 @@ def prepare_search(
     outliers : ndarray of shape (n_outliers,)
         The numbers of the rows that were dropped.
     """
-    widest = max(view.rank for view in views)
-    _limits.check_rows(views, ROWS_PER_DIMENSION * widest, views[0].option)
+    check_rows(views, ROWS_PER_DIMENSION * max(v.rank for v in views), views[0].option)
 
     is_glitch = np.zeros((len(views), len(views[0].X)), dtype=bool)
     while True:
@@ -87,32 +86,90 @@ def prepare_search(
         white = parallel_map(View.white, views)
         if estimator.outliers == "keep":
             break
-        found = _find_glitches(views, white, pilot)
-        if not found.any():
+        found = parallel_map(glitches.find, views, white, [pilot] * len(views))
+        if not np.any(found):
             break
         is_glitch[:, ~is_glitch.any(axis=0)] = found
-        views = [view.without(found.any(axis=0)) for view in views]
-        _limits.check_ranks(views, _limits.MAX_SEARCHED, estimator.n_components)
-        clocks.warn_clocks(views)  # a glitch may have hidden one
+        views = [view.without(np.any(found, axis=0)) for view in views]
+        _check_white(views, MAX_SEARCHED, estimator.n_components)
 
     for view, flags in zip(views, is_glitch, strict=True):
-        glitches.warn_glitches(np.flatnonzero(flags), view.name)
-        rank.warn_empty(view)
+        glitches.warn_glitches(flags, view.name)
+        rank.warn_rank(view)
+        clocks.warn_steps(view)
     sample = Sample(white, [view.n_searched for view in views], estimator.tol)
     return views, sample, np.flatnonzero(is_glitch.any(axis=0))
 
 
-def _find_glitches(
-    views: list[View], white: list[Array], pilot: glitches.Pilot
-) -> Array:
-    """Flag the glitches of each view, in an array of shape (n_views, n_samples)."""
-    white = [Z[:, : view.n_searched] for Z, view in zip(white, views, strict=True)]
-    dominant = np.any(parallel_map(glitches.dominant_rows, white), axis=0)
-    if dominant.any():
-        # Rows this large can hide other dimensions, from PCA or beneath their own
-        # rounding error. If a view's rank is higher without them, search all of it.
-        for i, view in enumerate(views):
-            with suppress(ValueError):  # the other rows may be constant
-                if (others := view.without(dominant)).rank > view.rank:
-                    white[i] = others._replace(X=view.X).white()
-    return np.array(parallel_map(lambda Z: glitches.find(Z, pilot), white))
+def _check_shapes(tables: Any, keeps: Any, limit: int, option: str, names: Any) -> None:
+    """Refuse views from their shapes alone, before they are copied.
+
+    A fraction of the variance passes, since its number of dimensions is not known yet.
+    """
+    sizes = []
+    for X, keep, name in zip(tables, keeps, names, strict=True):
+        rows, columns, *_ = *check_shape(X, name), 1, 1  # check_view judges 1-D input
+        size = min(columns, keep or columns) * isinstance(keep, Integral | None)
+        check_rank(size, limit, option, name, _transpose_hint(columns > rows))
+        if min(rows, columns) > MAX_DECOMPOSED:
+            raise ValueError(
+                f"{name} is {rows:,} x {columns:,}, and the limit for the shorter side "
+                f"is {MAX_DECOMPOSED:,}, even with {option}. Reduce it first, for "
+                "example with scikit-learn's IncrementalPCA."
+            )
+        sizes.append(min(size, rows - 1))
+    _check_stack(sizes)
+
+
+def _check_stack(ranks: list[int]) -> None:
+    """Refuse several views that are too large together."""
+    if len(ranks) > 1:
+        check_rank(sum(ranks), MAX_STACKED, "n_pca", "The stack of all views")
+
+
+def check_rank(rank: int, limit: int, option: str, name: str, hint: str = "") -> None:
+    """Refuse to work in more than `limit` dimensions."""
+    if rank > limit:
+        raise ValueError(
+            f"{name} has {rank:,} dimensions, and the limit is {limit:,}. "
+            f"Reduce it with {option}.{hint}"
+        )
+
+
+def _check_white(views: list[View], limit: int, n_components: Any) -> None:
+    """Raise if the ranks are too large, or below `n_components`. Warn of a clock."""
+    for view in views:
+        check_rank(view.rank, limit, view.option, view.name)
+    _check_stack([view.rank for view in views])
+    view = min(views, key=lambda view: view.rank)
+    if isinstance(n_components, Integral) and int(n_components) > view.rank:
+        # scikit-learn's checks look for these words.
+        shape = " (n_samples={}, n_features={})".format(*view.X.shape)
+        raise ValueError(
+            f"n_components={n_components} is more than the rank of {view.name}, which "
+            f"is {view.rank}{' after n_pca' * bool(view.keep) if views[1:] else shape}."
+        )
+    clocks.warn_clocks(views)
+
+
+def check_rows(views: list[View], needed: int, remedy: str) -> None:
+    """Raise if the ranks alone force the result; warn below `needed` rows."""
+    rows, ranks = len(views[0].X), [view.rank for view in views]
+    hint = _transpose_hint(any(view.X.shape[1] > rows for view in views))
+    advice, largest = f"Use more rows, or set {remedy}.{hint}", sorted(ranks)[-2:]
+    if len(ranks) > 1 and sum(largest) > rows - 1:
+        raise ValueError(
+            f"Two views have ranks {largest[1]} and {largest[0]}, which add up to more "
+            f"than T - 1 = {rows - 1}, so any data gives correlations of 1. {advice}"
+        )
+    if hint and largest[-1] >= rows - 1:
+        raise ValueError(f"{rows} rows cannot identify {largest[-1]} sources. {advice}")
+    if rows < needed:
+        warn(
+            f"{rows} rows are too few for {' + '.join(map(str, ranks))} dimensions, so "
+            f"the fit will follow noise. It needs at least {needed} rows. {advice}"
+        )
+
+
+def _transpose_hint(wide: bool) -> str:
+    return " Rows are samples: if yours are the columns, pass X.T." if wide else ""

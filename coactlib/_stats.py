@@ -70,6 +70,11 @@ def standardise(values: Array, axis: int = 0, unit: float = 0) -> Array:
     return centred / np.where(spread > ROUNDING * (abs(mean) + unit), spread, np.inf)
 
 
+def divisors(std: Array) -> Array:
+    """Return standard deviations to divide by: infinite for a constant, to give 0."""
+    return np.where(std > 0, std, np.inf)
+
+
 def inverse_root(covariance: Array) -> Array:
     """Return the symmetric matrix that whitens data with this covariance, (..., d, d).
 
@@ -77,6 +82,22 @@ def inverse_root(covariance: Array) -> Array:
     """
     variances, axes = np.linalg.eigh(covariance)
     return axes / np.sqrt(variances.clip(1e-6))[..., None, :] @ axes.mT
+
+
+def whiten_by(sample: Array, rows: Array) -> Array:
+    """Map `rows` as whitening maps the `sample`, which must be nearly white already.
+
+    The map is symmetric, so it turns the rows as little as it can.
+    """
+    mean = sample.mean(axis=0)
+    covariance = sample.T @ sample / len(sample) - np.outer(mean, mean)
+    del sample  # to save memory
+    return project(rows, mean, inverse_root(covariance))
+
+
+def squared_lengths(rows: Array) -> Array:
+    """Return the sum of each row's squares."""
+    return np.einsum("tk,tk->t", rows, rows)
 
 
 def energy(sources: Array) -> Array:

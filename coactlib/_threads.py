@@ -11,6 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial, reduce
 from typing import Any
+from weakref import proxy
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -23,11 +24,11 @@ MAX_JOBS = 8  # a sum is split into so many parts, however many threads there ar
 np.empty(2**24, np.uint8)
 
 _this_thread = threading.local()  # during a fit: its `pool` of other threads
-_lock = threading.Lock()
+lock = threading.Lock()
 _running: list[list[int]] = []  # for each fit: BLAS's thread counts before the first
 if hasattr(os, "register_at_fork"):  # a child must not inherit a lock that is held
-    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release)
-    os.register_at_fork(after_in_child=_lock.release)
+    os.register_at_fork(before=lock.acquire, after_in_parent=lock.release)
+    os.register_at_fork(after_in_child=lock.release)
 
 
 def parallel_map(function: Callable[..., Any], *lists: Any) -> list[Any]:
@@ -35,8 +36,9 @@ def parallel_map(function: Callable[..., Any], *lists: Any) -> list[Any]:
     jobs = [partial(function, *items) for items in zip(*lists, strict=True)]
     offers: dict[Any, Future[Any]] = {job: Future() for job in jobs}  # none sent yet
     if pool := getattr(_this_thread, "pool", None):
+        # It gets proxies, or a job that we took back would keep its arrays alive.
         with suppress(RuntimeError):  # a pool takes no job once the main thread ends
-            offers |= {job: pool.submit(job) for job in jobs[:0:-1]}
+            offers |= {job: pool.submit(proxy(job)) for job in jobs[:0:-1]}
     # The pool works from the end of the list, and this thread from its start. It takes
     # back each job that the pool has not begun, so it never waits for a busy pool.
     return [job() if offers[job].cancel() else offers[job].result() for job in jobs]
@@ -66,7 +68,7 @@ def use_threads() -> Iterator[None]:
     last fit in the process ends. We use as many as it was allowed before, and so follow
     OMP_NUM_THREADS, threadpoolctl and joblib.
     """
-    with _lock:
+    with lock:
         allowed = _running[0] if _running else [blas.num_threads for blas in _blas()]
         _running.append(allowed)
         _set_blas_threads([1] * len(allowed))
@@ -78,7 +80,7 @@ def use_threads() -> Iterator[None]:
             yield
     finally:
         _this_thread.pool = outer
-        with _lock:
+        with lock:
             _running.pop()
             if not _running:
                 _set_blas_threads(allowed)

@@ -1,7 +1,9 @@
 """Check and convert input, and warn of what it cannot support."""
 
+import sys
 import warnings
 from collections.abc import Sequence
+from contextvars import ContextVar
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
@@ -11,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from ._containers import column_names, column_types, row_index
+from ._containers import column_names, column_types, is_xarray, row_index
 from ._stats import Array, row_blocks
-from ._threads import parallel_map
+from ._threads import lock, parallel_map
 
 Views = Sequence[ArrayLike]
 
@@ -37,9 +39,28 @@ class DataWarning(UserWarning):
     """
 
 
+# True while `stability` or `coupling_test` makes a fit that the user never sees. Unlike
+# a warning filter, which the whole process shares, this belongs to one thread.
+quiet = ContextVar("quiet", default=False)
+
+
 def warn(message: str, category: type[Warning] = DataWarning) -> None:
-    """Issue a warning, by default a `DataWarning`."""
-    warnings.warn(message, category, stacklevel=3)
+    """Warn at the user's line: the first outside the library or a pipeline."""
+    level, ours = 1, ("coactlib.", "sklearn.", "joblib.")
+    while sys._getframe(level - 1).f_globals.get("__name__", "").startswith(ours):
+        level += 1
+    if not (quiet.get() and category is DataWarning):
+        warnings.warn(message, category, stacklevel=level)
+
+
+def some(flags: Array) -> str:
+    """Return the numbers of the first few flagged rows, and how many there are."""
+    return f"{np.flatnonzero(flags)[:5].tolist()} ({flags.sum()} in all)"
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """Return a generator for a seed, or a `RandomState`, which NumPy 2.1 refuses."""
+    return np.random.default_rng(getattr(random_state, "_bit_generator", random_state))
 
 
 def check_choice(value: Any, option: str, choices: Sequence[str]) -> None:
@@ -67,7 +88,7 @@ def check_view(X: Any, name: str = "X", column: bool = False) -> Array:
     """
     if any(map(np.ma.is_masked, X if isinstance(X, list | tuple) else [X])):
         raise ValueError(f"{name} has masked cells. Drop those rows or fill them in.")
-    flat = len(check_shape(X, name)) == 1 and column
+    table = len(check_shape(X, name)) != 1 or not column
     labels, types = column_names(X), column_types(X)
     for j, dtype in enumerate(types):
         if not (dtype.is_numeric() or dtype in (nw.Boolean, nw.Unknown)):
@@ -79,13 +100,14 @@ def check_view(X: Any, name: str = "X", column: bool = False) -> Array:
             )
     try:
         one_array = isinstance(X, np.ndarray) or 0 < len(types) < np.size(labels)
-        if one_array or not hasattr(X, "shape"):
+        if one_array or is_xarray(X) or not hasattr(X, "shape"):
             X = np.asarray(X)
             if X.dtype.kind in "USmM":
                 raise ValueError(f"it holds text or dates ({X.dtype}). {DECIMAL}")
             if X.dtype.kind == "c":
                 raise ValueError("Complex data not supported. Pass real numbers.")
-        X = check_array(X, dtype=STORED, ensure_all_finite=False, ensure_2d=not flat)
+        with lock:  # check_array changes the warning filters for a moment
+            X = check_array(X, dtype=STORED, ensure_all_finite=False, ensure_2d=table)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name}: {error}") from None
     X = X.reshape(len(X), -1)
@@ -103,24 +125,18 @@ def check_view(X: Any, name: str = "X", column: bool = False) -> Array:
 
 
 def check_shape(X: Any, name: str) -> tuple[int, ...]:
-    """Return the shape of a view without converting it; refuse epochs and MNE's."""
-    stack = (
-        "stack the trials with np.hstack(X).T, and give coupling_test or stability "
-        "groups=np.repeat(np.arange(len(X)), X.shape[2])."
-    )
+    """Return the shape of a view without converting it; refuse what is no table."""
     if X is None:
         raise ValueError(f"{name} is None, but its data is needed here.")
-    if hasattr(type(X), "get_data"):
-        raise ValueError(
-            f"{name} is a {type(X).__name__}, not a table of samples x channels. For "
-            f"a continuous recording pass raw.get_data().T. For X = epochs.get_data(), "
-            f"{stack}"
-        )
+    if hasattr(type(X), "collect"):
+        raise ValueError(f"{name} is a lazy {type(X).__name__}. Call its .collect().")
     shape = X.shape if hasattr(X, "shape") else np.asarray(X, dtype=object).shape
-    if len(shape) > 2:
+    if hasattr(type(X), "get_data") or len(shape) > 2:
         raise ValueError(
-            f"{name} has the shape {shape}, not samples x channels. If it is an array "
-            f"X of trials x channels x times, {stack}"
+            f"{name} is a {type(X).__name__} that is not samples x channels. From MNE, "
+            "pass raw.get_data().T. Stack an array X of trials x channels x times, "
+            "such as epochs.get_data(), with np.hstack(X).T, and give coupling_test or "
+            "stability groups=np.repeat(np.arange(len(X)), X.shape[2])."
         )
     return shape
 
@@ -156,14 +172,9 @@ def check_given(views: dict[int, Any]) -> dict[int, Array]:
 
 def check_list(views: Any) -> None:
     """Raise unless `views` is a list or tuple of two or more items."""
-    if not isinstance(views, list | tuple):
-        kind = type(views).__name__
-        raise ValueError(
-            f"Expected a list of at least 2 views, not a single {kind}. "
-            "Pass [X, Y], with one 2-D array or DataFrame for each view."
-        )
-    if len(views) < 2:
-        raise ValueError(f"Expected a list of at least 2 views, got {len(views)}.")
+    if not (listed := isinstance(views, list | tuple)) or len(views) < 2:
+        got = f"got {len(views)}" if listed else f"not a single {type(views).__name__}"
+        raise ValueError(f"Expected a list of at least 2 views, {got}. Pass [X, Y].")
     shape = () if views[0] is None else check_shape(views[0], "view 0")
     if len(shape) == 1 and shape[0] < len(views):
         raise ValueError("Expected a list of views, not of one table's rows.")

@@ -103,7 +103,9 @@ def whiten(view: View) -> View:
     noise = 2 * view.precision * np.hypot(mean, std)
     if not np.isfinite(std).all():
         raise ValueError(f"The squares of {view.name} overflow. Rescale it.")
-    if not (varies := std > noise).any():
+    # A column is constant if rounding explains its spread, but in no type does that
+    # exceed what it is in float32.
+    if not (varies := std > np.minimum(noise, 2**-22 * abs(mean))).any():
         raise ValueError(f"Every column of {view.name} is constant, so its rank is 0.")
     view = view._replace(mean=mean, std=std * varies)
 
@@ -111,7 +113,9 @@ def whiten(view: View) -> View:
     # its own, so that none can matter. An infinite unit takes a constant column out.
     own_units = np.where(varies, std, np.inf)
     units = own_units if keep is None else np.where(varies, view.std.max(), np.inf)
-    noise *= np.sqrt(varies.sum())  # along an axis, that of all columns can add up
+    # Along an axis, the noise of all columns can add up. But beside a large offset that
+    # bound would swallow real signal, so we trust three digits of any column's spread.
+    noise = np.minimum(noise * np.sqrt(varies.sum()), 1e-3 * own_units) * varies
     rank = min(len(X) - 1, int(varies.sum()))  # unless some columns are redundant
 
     # The quick route. We do not try it for all the axes of a nearly square table, since
@@ -141,6 +145,11 @@ def whiten(view: View) -> View:
         rank = np.clip(above_noise.sum(), 1, rank)
     count = _count(scales[:rank] ** 2, keep)
     view = _along(view, axes[:, :count], scales[:count], units)
+    # Redundant columns leave a direction empty, as an average reference does. Other
+    # data may fill it, so we want filters that ignore it, as the principal axes do.
+    if view.keep is None and rank < varies.sum() < len(X):
+        principal = _principal(view, root)
+        return principal.rotated(view.filters @ principal.mixing)
     return view if keep == view.keep else _principal(view, root)
 
 
@@ -152,23 +161,24 @@ def _leading(products: Array, keep: float | None, rank: int) -> tuple[Array, Arr
     matrix from a second start, and if that finds a larger one, we compute them all.
     """
     if isinstance(keep, Integral) and len(products) > 200 + 20 * int(keep):
-        with use_threads(), suppress(ArpackError):
-            values, vectors = _lanczos(products, keep, np.empty((len(products), 0)))
-            if _lanczos(products, 1, vectors)[0] < values[0] * (1 + 1e-9):
+        with suppress(ArpackError):
+            values, vectors = lanczos(products, keep, np.empty((len(products), 0)))
+            if lanczos(products, 1, vectors)[0] < values[0] * (1 + 1e-9):
                 return vectors[:, ::-1], np.sqrt(values[::-1].clip(1e-100))
     values, vectors = np.linalg.eigh(products)
     count = _count(values[::-1][:rank], keep)
     return vectors[:, ::-1][:, :count], np.sqrt(values[::-1][:count].clip(1e-100))
 
 
-def _lanczos(matrix: Array, count: Any, known: Array) -> tuple[Array, Array]:
+@use_threads()
+def lanczos(matrix: Array, count: Any, known: Array, tol: float = 1e-13) -> Any:
     """Return the largest eigenvalues and their vectors, apart from those `known`."""
 
-    def times(v: Array) -> Array:  # dsymv reads only one triangle of the matrix
+    def times(v: Array) -> Array:  # dsymv reads only the lower triangle of the matrix
         return blas.dsymv(1, matrix.T, v - known @ (v @ known))
 
     start = np.random.default_rng(known.size).normal(size=len(matrix))
-    return eigsh(LinearOperator(matrix.shape, times), count, v0=start, tol=1e-13)
+    return eigsh(LinearOperator(matrix.shape, times), count, v0=start, tol=tol)
 
 
 @use_threads()
@@ -198,8 +208,7 @@ def _principal(view: View, root: Array) -> View:
     scales, axes, turn, *_, info = lapack.dgejsv(view.mixing, joba=2, jobr=0, jobp=0)
     if info:
         raise np.linalg.LinAlgError(
-            f"The SVD for the principal axes failed (LAPACK's dgejsv gave {info}). "
-            "Standardise the columns and try again."
+            f"The SVD failed (LAPACK's dgejsv gave {info}). Standardise the columns."
         )
     # This is axes.T but for rounding, which tiny columns would otherwise inherit.
     inverse = np.linalg.solve(axes.T @ axes, axes.T)

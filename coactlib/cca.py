@@ -10,11 +10,12 @@ from scipy.special import fdtrc
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from ._diagnose import correlations, rank
+from ._diagnose import clocks, correlations, rank
 from ._estimator.multi_view import MultiView, Reduction, per_view
-from ._limits import MAX_STACKED, check_rows
-from ._stats import Array, row_blocks
-from ._threads import parallel_mean, threads_for
+from ._prepare import MAX_STACKED, check_rows
+from ._solve import canonical
+from ._stats import Array
+from ._threads import threads_for
 from ._validation import Views, check_list, warn
 from ._whiten import View
 
@@ -76,11 +77,13 @@ class CCA(MultiView):
 
     Examples
     --------
-    >>> from sklearn.datasets import load_linnerud
+    Four facts about each of 442 patients, against six measurements of their blood:
+
+    >>> from sklearn.datasets import load_diabetes
     >>> from coactlib import CCA
-    >>> cca = CCA().fit(load_linnerud(return_X_y=True))
-    >>> cca.correlations_[:, 0, 1].round(4)
-    array([0.7956, 0.2006, 0.0726])
+    >>> table = load_diabetes().data
+    >>> CCA().fit([table[:, :4], table[:, 4:]]).correlations_[:, 0, 1].round(2)
+    array([0.64, 0.39, 0.12, 0.08])
     """
 
     n_components: int | None = None
@@ -119,13 +122,14 @@ class CCA(MultiView):
         needed = 3 * sum(view.rank for view in plain)
         if plain:
             check_rows(plain, needed, "n_pca or shrinkage")
-        for view in plain:
-            rank.warn_empty(rank.find_empty(view))
+        for view in data:  # shrinkage covers any empty direction
+            rank.warn_rank(view if view.ridge else rank.find_empty(view))
+            clocks.warn_steps(view)
 
         # Solve in coordinates that are white under the shrunk covariance.
-        shrink = list(map(_shrinker, data))
+        shrink = list(map(canonical.shrinker, data))
         white = [view.rotated(S).white() for view, S in zip(data, shrink, strict=True)]
-        directions, rho = _directions(white, self.n_components or min(ranks))
+        directions, rho = canonical.directions(white, self.n_components or min(ranks))
         unmixing = list(map(np.matmul, directions, shrink))
         unmixing = [W / np.linalg.norm(W, axis=1, keepdims=True) for W in unmixing]
         self._wilks, self._sizes = None, (rows, *ranks)
@@ -133,13 +137,14 @@ class CCA(MultiView):
             lambdas = np.cumprod((1 - rho[::-1] ** 2).clip(1e-16))[::-1].clip(1e-300)
             self._wilks = np.array([lambdas, _rao(lambdas, rows, *ranks)])
             self._serial = correlations.rows_are_serial(*white)
+        found = canonical.correlation(white, [W[0] for W in directions])
+        correlations.warn_few_rows(data, white, found)
+        if rows >= needed:  # else check_rows has spoken
+            correlations.warn_chance(white, found)
         del white  # to save memory
 
-        sources = self._store(data, unmixing)
+        self._store(data, unmixing)
         self._rearrange(np.arange(len(unmixing[0])), self._signs(data[0], unmixing[0]))
-        correlations.warn_few_rows(np.array([S[:, 0] for S in sources]))
-        if len(plain) == len(data) and rows >= needed:  # else check_rows has spoken
-            correlations.warn_chance(self.correlations_[0], ranks, rows)
 
     def wilks_test(self, n_covariates: int = 0) -> WilksTest:
         """Test which canonical correlations of two views differ from zero.
@@ -161,10 +166,11 @@ class CCA(MultiView):
 
         Examples
         --------
-        >>> from sklearn.datasets import load_linnerud
+        >>> from sklearn.datasets import load_diabetes
         >>> from coactlib import CCA
-        >>> CCA().fit(load_linnerud(return_X_y=True)).wilks_test().pvalue.round(4)
-        array([0.0635, 0.9491, 0.7748])
+        >>> table = load_diabetes().data
+        >>> CCA().fit([table[:, :4], table[:, 4:]]).wilks_test().pvalue.round(3)
+        array([0.   , 0.   , 0.358, 0.398])
         """
         check_is_fitted(self, "components_")
         if self._wilks is None:
@@ -174,11 +180,8 @@ class CCA(MultiView):
         statistic, pvalue = self._wilks[:, : self.n_components_].copy()
         if check_scalar(n_covariates, "n_covariates", Integral, min_val=0):
             rows, *ranks = self._sizes
-            if rows - n_covariates <= sum(ranks):
-                raise ValueError(
-                    f"n_covariates={n_covariates} leaves too few of the {rows} rows "
-                    f"for {ranks[0]} + {ranks[1]} dimensions."
-                )
+            spare = rows - 1 - sum(ranks)
+            check_scalar(n_covariates, "n_covariates", Integral, max_val=spare)
             pvalue = _rao(statistic, rows - n_covariates, *ranks)
         if self._serial:
             warn(
@@ -188,47 +191,6 @@ class CCA(MultiView):
                 "shuffle the rows of both views together."
             )
         return WilksTest(statistic, pvalue)
-
-
-def _shrinker(view: View) -> Array:
-    """Return the matrix that whitens the shrunk covariance of white coordinates.
-
-    The view's `ridge` is its shrinkage.
-    """
-    # In white coordinates, diag(C) becomes F @ F.T. Unless PCA has turned them, the
-    # rows of F are orthogonal, so that is diagonal already.
-    F = view.filters * view.std
-    axes, gains = np.eye(view.rank), np.linalg.norm(F, axis=1)
-    if view.keep is not None:
-        axes, gains, _ = np.linalg.svd(F, full_matrices=False)
-    return (axes / np.sqrt(1 - view.ridge + view.ridge * gains**2)).T
-
-
-def _directions(white: list[Array], count: int) -> tuple[list[Array], Array]:
-    """Return each view's canonical directions as rows, shape (count, rank_i).
-
-    Also return the singular values or eigenvalues, of all directions.
-    """
-    rows, blocks = len(white[0]), row_blocks(*white[0].shape)
-
-    def cross(i: int, j: int) -> Array:
-        if i == j:
-            return np.eye(white[i].shape[1])
-        return parallel_mean(lambda at: white[i][at].T @ white[j][at], blocks, rows)
-
-    if len(white) == 2:
-        left, values, right = np.linalg.svd(cross(0, 1), full_matrices=False)
-        parts = [left, right.T]
-    else:
-        views = range(len(white))
-        stacked = np.block([[cross(i, j) for j in views] for i in views])
-        values, vectors = np.linalg.eigh(stacked)
-        parts = np.split(vectors[:, ::-1], np.cumsum([len(Z.T) for Z in white])[:-1])
-        for part in parts:  # a view with no part in a component gets any direction
-            absent = np.flatnonzero(np.linalg.norm(part[:, :count], axis=0) < 1e-12)
-            unused = np.linalg.svd(part[:, :count]).U[:, ::-1]
-            part[:, absent] = unused[:, : len(absent)]
-    return [part[:, :count].T for part in parts], values
 
 
 def _rao(lambdas: Array, rows: int, rank_x: int, rank_y: int) -> Array:

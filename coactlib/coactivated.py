@@ -10,13 +10,12 @@ from sklearn.utils import Bunch, check_scalar
 from ._diagnose import misfit, rank, standard_errors
 from ._estimator.iterative import Iterative
 from ._estimator.multi_view import MultiView, Reduction, rearranged
-from ._limits import MAX_SEARCHED
-from ._prepare import prepare_search
+from ._prepare import MAX_SEARCHED, prepare_search
 from ._solve.lbfgs import Solution
 from ._solve.search import DENSITIES, SOLVERS, Options, search
 from ._stats import Array, coupling, energy, group_correlations
 from ._threads import use_threads
-from ._validation import Views, check_choice
+from ._validation import Views, check_choice, generator
 from ._whiten import View
 
 
@@ -70,7 +69,7 @@ class CoactivatedICA(Iterative, MultiView):
     tol : float, default=1e-5
         Stop when the next step would turn no pair of sources by more radians (for
         "gradient", when no entry of the gradient is larger).
-    random_state : int, Generator or None, default=0
+    random_state : int, Generator, RandomState or None, default=0
         Seeds the starting rotations.
     verbose : bool or None, default=None
         Whether to show progress. None does for long fits that someone is watching.
@@ -152,7 +151,7 @@ class CoactivatedICA(Iterative, MultiView):
         """
         # 1. Check the options.
         options = self._check_options()
-        rng = np.random.default_rng(self.random_state)
+        rng = generator(self.random_state)
 
         with use_threads(), self._settings() as settings:
             # 2. Check and whiten each view, and set glitches aside.
@@ -164,7 +163,7 @@ class CoactivatedICA(Iterative, MultiView):
             best = min(fits, key=lambda fit: fit.point.loss.value)
 
             # 4. Put the groups in order of their coupling, and keep the strongest.
-            order = self._store_in_order(data, best, fits)
+            order = self._store_in_order(data, fits)
             self.outliers_ = outliers
 
             # 5. Warn of whatever the data does not support.
@@ -176,17 +175,15 @@ class CoactivatedICA(Iterative, MultiView):
                 standard_errors.warn_open(errors[:, order], data)
         return self
 
-    def _store_in_order(
-        self, data: list[View], best: Solution, fits: list[Solution]
-    ) -> Array:
-        """Store the `best` of the `fits` by `_store_fit`, and a record of every start.
+    def _store_in_order(self, data: list[View], fits: list[Solution]) -> Array:
+        """Store the best of the `fits` by `_store_fit`, and a record of every start.
 
         Each start's record needs its components, sorted and signed. So we store every
         fit in turn, and the best one last.
         """
         self.restarts_: list[Bunch] = []  # until the end, or they would be rearranged
         records = [Bunch(n_iter=fit.n_iter, converged=fit.converged) for fit in fits]
-        for i in np.argsort([fit is best for fit in fits]):  # True sorts last
+        for i in np.argsort([fit.point.loss.value for fit in fits], stable=True)[::-1]:
             order = self._store_fit(data, fits[i])
             records[i].update(objective=self.objective_, components=self.components_)
         self.restarts_ = records
@@ -236,9 +233,7 @@ class CoactivatedICA(Iterative, MultiView):
         if self.nu is None:
             return options
         if self.density not in ("auto", "student"):
-            raise ValueError(
-                f"nu belongs to density='student'; {self.density!r} has none."
-            )
+            raise ValueError(f"nu belongs to density='student', not {self.density!r}.")
         if not 2 < check_scalar(self.nu, "nu", Real) < np.inf:
             raise ValueError(f"nu must be finite and above 2; got {self.nu}.")
         return options._replace(density="student")

@@ -3,17 +3,15 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ._diagnose import standard_errors
 from ._estimator.iterative import Iterative
 from ._estimator.single_view import SingleView
-from ._limits import MAX_SEARCHED
-from ._prepare import prepare_search
+from ._prepare import MAX_SEARCHED, prepare_search
 from ._solve import classic, contrast, densities, lbfgs, search
 from ._threads import use_threads
-from ._validation import check_choice
+from ._validation import check_choice, generator
 
 
 @dataclass(eq=False, repr=False)
@@ -41,7 +39,7 @@ class ICA(Iterative, SingleView):
     max_iter : int, default=2000
     tol : float, default=1e-5
         Stop when the next step would turn no pair of sources by more radians.
-    random_state : int, Generator or None, default=0
+    random_state : int, Generator, RandomState or None, default=0
         Seeds the starting rotation.
     verbose : bool or None, default=None
         Whether to show progress. None does for long fits that someone is watching.
@@ -100,7 +98,7 @@ class ICA(Iterative, SingleView):
         self
         """
         check_choice(self.solver, "solver", ["quasi-newton", "fastica"])
-        rng = np.random.default_rng(self.random_state)
+        rng = generator(self.random_state)
         with use_threads(), self._settings() as settings:
             views = self._whiten(X, self.n_components, MAX_SEARCHED)
             [view], sample, outliers = prepare_search(views, self)

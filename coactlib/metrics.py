@@ -167,22 +167,17 @@ def energy_correlation(sources: ArrayLike | Views, energy: str = "log") -> np.nd
     else:
         check_not_signals(sources, "sources")
         stacked = check_view(sources, "sources")
-    energies = _stats.standardise(
-        _ENERGIES[energy](_stats.standardise(stacked.astype(float)))
-    )
+    values = _stats.standardise(stacked.astype(float))
+    energies = _stats.standardise(_ENERGIES[energy](values))
     products = np.einsum("t...i,t...j->...ij", energies, energies) / len(energies)
-    diagonal = np.eye(products.shape[-1], dtype=bool)
-    return np.where(diagonal, 1.0, products.clip(-1, 1))
+    return np.where(np.eye(products.shape[-1]), 1.0, products.clip(-1, 1))
 
 
 def _gain(components: ArrayLike, mixing: ArrayLike, where: str = "") -> np.ndarray:
     """Return ``|components @ mixing|`` with rows of unit length."""
     filters, truth = np.asarray(components, float), np.asarray(mixing, float)
-    if not (
-        filters.ndim == truth.ndim == 2
-        and filters.shape[1] == truth.shape[0]
-        and 0 < len(filters) <= truth.shape[1]
-    ):
+    matrices = filters.ndim == truth.ndim == 2 and filters.shape[1] == len(truth)
+    if not (matrices and 0 < len(filters) <= truth.shape[1]):
         raise ValueError(
             f"components{where} must have shape (k, width) and mixing{where} (width, "
             f"n_sources), with k <= n_sources; got {filters.shape} and {truth.shape}."
@@ -195,9 +190,7 @@ def _gain(components: ArrayLike, mixing: ArrayLike, where: str = "") -> np.ndarr
     return gain / np.linalg.norm(gain, axis=1, keepdims=True)
 
 
-def _gains(
-    components: Views, mixing: Views, n_shared: int | None
-) -> tuple[list[np.ndarray], int]:
+def _gains(components: Views, mixing: Views, n_shared: int | None) -> tuple[list, int]:
     """Return each view's gain matrix, and the number of shared sources."""
     if not 0 < len(components) == len(mixing):
         raise ValueError(
@@ -219,8 +212,6 @@ def _cross_talk(gain: np.ndarray) -> float:
     k, n_sources = gain.shape
     _, matched = linear_sum_assignment(gain, maximize=True)
     # A matched source that no component holds at all is as bad as a column can be.
-    excess = sum(
-        line.sum() / line.max() - 1 if line.any() else k - 1
-        for line in [*gain, *gain.T[matched]]
-    )
+    lines = [*gain, *gain.T[matched]]
+    excess = sum(line.sum() / line.max() - 1 if line.any() else k - 1 for line in lines)
     return float(excess / max(k * (n_sources - 1) + k * (k - 1), 1))

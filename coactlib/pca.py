@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._diagnose.rank import warn_dwarfed
 from ._estimator.single_view import SingleView
-from ._limits import MAX_DECOMPOSED
+from ._prepare import MAX_DECOMPOSED
 from ._threads import threads_for
 
 
@@ -64,6 +65,7 @@ class PCA(SingleView):
         """
         with threads_for(X):
             [view] = self._whiten(X, self.n_components or np.inf, MAX_DECOMPOSED)
+            warn_dwarfed(view)
             self._store(X, view)
         # PCA is whitening that leaves each axis its variance.
         scales = np.linalg.norm(view.mixing, axis=0)

@@ -12,11 +12,12 @@ from ._estimator import refit
 from ._estimator.multi_view import MultiView
 from ._nulls import blocks, splits
 from ._stats import Array
-from ._validation import Views, check_choice, check_views
+from ._validation import Views, check_choice, check_views, generator
 
 LEVEL = 0.05  # at which printed counts and the warning call a p-value small
 MAX_PRINTED_VIEWS = 4  # with more, a line for each pair of views is too many
 
+ARRAYS = "correlation energy_correlation background statistic pvalue pvalue_adjusted"
 HEADINGS = {  # of each printed column, with its format
     "component": ("component", "d"),
     "views": ("views", "s"),
@@ -129,8 +130,7 @@ class CouplingTest:
         count, n_views, _ = self.pvalue.shape
         k, (i, j) = np.arange(count)[:, None], np.triu_indices(n_views, 1)
         columns = {"component": k, "view_i": i, "view_j": j}
-        names = "correlation energy_correlation background statistic pvalue"
-        for name in *names.split(), "pvalue_adjusted":
+        for name in ARRAYS.split():
             square = np.broadcast_to(getattr(self, name), self.pvalue.shape)
             columns[name] = square[k, i, j]
         columns["pvalue_component"] = self.pvalue_component[k]
@@ -171,16 +171,18 @@ def coupling_test(
         frequency that keep their phases for longer count as coupled.
 
         The other two have more power and assume more. "shift" tries every circular
-        shift of the second half: it is for stationary rows that are not periodic.
+        shift of the second half: it is for stationary rows that are not periodic. Like
+        "blocks", it cannot see a coupling that ends before the second half begins.
         "shuffle" splits the rows at random and shuffles them: it is for independent
         rows, as in a table, sorted or not. Both adjust by Westfall and Young's method.
     groups : array-like of shape (n_samples,), optional
         Each row's trial, run or person. Each group is fitted or held out whole.
-        Neighbouring held-out groups are then compared two at a time, row by row from
-        their starts to the end of the shorter, so a response that every group repeats
-        is no coupling. The blocks are made of these differences. With "shuffle" the
-        groups are first put in a random order, as a sorted table of people needs.
-    random_state : int, Generator or None, default=0
+        Each held-out group is paired with the next one of about its size. The two are
+        compared row by row, from their starts to the end of the shorter, so a response
+        that every group repeats is no coupling. The blocks are made of these
+        differences. With "shuffle" the groups are first put in a random order, as a
+        sorted table of people needs.
+    random_state : int, Generator, RandomState or None, default=0
         Seeds "shuffle".
 
     Returns
@@ -204,19 +206,18 @@ def coupling_test(
     (array([ True,  True]), array([1., 1.]))
     """
     if not isinstance(estimator, MultiView):
-        raise TypeError(
-            f"estimator must be a CCA or CoactivatedICA; got {estimator!r}."
-        )
+        raise TypeError(f"estimator must be a CCA or CoactivatedICA; got {estimator}.")
     check_choice(null, "null", ["blocks", "shift", "shuffle"])
+    rng = generator(random_state) if null == "shuffle" else None
     rows = len(check_views(views)[0])
-    training, held_out, tester = splits.split(rows, null, groups, random_state)
+    training, held_out, tester = splits.split(rows, null, groups, rng)
     fitted, is_fitted = clone(estimator), hasattr(estimator, "components_")
     note = (
         f"coupling_test fits only the first {len(training)} rows, or with "
         "null='shuffle' a random half, which is what a sorted table needs."
     )
     # A model that is fitted has warned already, and with the right numbers.
-    refit.fit_rows(fitted, views, training, note, quiet=is_fitted)
+    refit.fit_rows(fitted, views, training, note, hidden=is_fitted)
     match = _line_up(fitted, estimator, views) if is_fitted else None
     if len(getattr(fitted, "outliers_", ())):
         held_out = _skip_glitches(estimator, views, held_out)
@@ -224,13 +225,9 @@ def coupling_test(
     features = [tester.features(S[held_out]) for S in refit.sources_of(fitted, views)]
     pairs = list(combinations(features, 2))
     measured = np.stack([_measure(a, b) for a, b in pairs], axis=1)
-    linear, energies, background = _symmetric(measured, len(views), diagonal=0)
-    tested = tester.test(pairs)
-    (statistic,) = _symmetric(tested[:1], len(views), diagonal=0)
-    raw, adjusted = _symmetric(tested[1:], len(views), diagonal=1)
-    test = CouplingTest(
-        linear, energies, statistic, raw, adjusted, fitted, background, match
-    )
+    table = _symmetric(np.vstack([measured, tester.test(pairs)]), len(views))
+    arrays = dict(zip(ARRAYS.split(), table, strict=True))
+    test = CouplingTest(**arrays, estimator=fitted, match=match)
     if null == "blocks":
         sources = refit.sources_of(estimator if is_fitted else fitted, views)
         blocks.warn_slow(sources, np.flatnonzero(test.pvalue_component > LEVEL))
@@ -266,9 +263,13 @@ def _measure(a: Array, b: Array) -> Array:
     return np.vstack([np.vecdot(a, b).T, background]) / rows
 
 
-def _symmetric(values: Array, n_views: int, diagonal: float) -> Array:
-    """Spread `values` of shape (m, n_pairs, k) into (m, k, n_views, n_views)."""
-    result = np.full((len(values), values.shape[2], n_views, n_views), float(diagonal))
+def _symmetric(values: Array, n_views: int) -> Array:
+    """Spread `values` of shape (m, n_pairs, k) into (m, k, n_views, n_views).
+
+    The last two are p-values, and have a diagonal of 1.
+    """
+    result = np.zeros((len(values), values.shape[2], n_views, n_views))
+    result[-2:] = 1
     i, j = np.triu_indices(n_views, 1)
     result[..., i, j] = result[..., j, i] = values.mT
     return result

@@ -4,13 +4,13 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
 from ._diagnose import glitches, standard_errors
 from ._estimator.iterative import Iterative
 from ._estimator.single_view import SingleView
-from ._limits import MAX_SEARCHED
-from ._prepare import prepare_search
+from ._prepare import MAX_SEARCHED, prepare_search
 from ._solve.jacobi import diagonalise
 from ._stats import Array
 from ._threads import parallel_map, use_threads
@@ -29,10 +29,11 @@ class SOBI(Iterative, SingleView):
     n_components : int, float or None, default=None
         First reduce the data by PCA to this count, or to this fraction of the
         variance. None finds as many sources as the data's rank.
-    lags : int or list of int, default=12
+    lags : "auto", int or list of int, default="auto"
         The delays, in rows. A count means all from 1 to that count. They should reach
-        far enough for the sources' autocorrelations to differ, such as one period of a
-        rhythm. With one lag, the method is AMUSE.
+        far enough for the sources' autocorrelations to differ. "auto" takes 1 to 12,
+        and for slow data up to 36 more, which reach to where the lagged covariance has
+        fallen to half of that at lag 1. With one lag, the method is AMUSE.
     outliers : {"auto", "keep"}, default="auto"
         Set aside glitches, with a warning, as `ICA` does. They leave gaps, so the other
         rows keep their times. "keep" fits every row.
@@ -81,7 +82,7 @@ class SOBI(Iterative, SingleView):
 
     n_components: float | None = None
     _: KW_ONLY
-    lags: ArrayLike = 12
+    lags: ArrayLike | str = "auto"
     outliers: str = "auto"
     max_iter: int = 2000
     tol: float = 1e-6
@@ -106,7 +107,7 @@ class SOBI(Iterative, SingleView):
             places = outliers - np.arange(len(outliers))
             white = np.insert(sample.white[0], places, 0, axis=0)
             del sample  # to save memory
-            lags = _check_lags(self.lags, len(white))
+            lags = _choose_lags(self.lags, white)
             lagged = _lagged_products(white, lags) / len(view.X)
 
             rotation, used = np.eye(view.rank), slice(view.n_searched)
@@ -122,34 +123,42 @@ class SOBI(Iterative, SingleView):
         self.lags_, self.autocorrelations_, self.outliers_ = lags, own[order], outliers
         self._store_convergence(n_iter, converged)
         if converged:
-            standard_errors.warn_alike(errors[order])
+            standard_errors.warn_open(errors[None, order], [view], by_lags=True)
         return self
 
     def _pilot(self, white: Array) -> Array:
         """Find rough sources to judge glitches by: among Gaussians, ICA follows one."""
-        lagged = _lagged_products(white, _check_lags(self.lags, len(white)))
+        lagged = _lagged_products(white, _choose_lags(self.lags, white))
         return diagonalise(lagged, glitches.PILOT)[0]
 
 
-def _lagged_products(white: Array, lags: Array) -> Array:
+def _lagged_products(white: Array, lags: Any) -> Array:
     """Sum the products of rows that are each lag apart; return the symmetric parts."""
     products = np.array(parallel_map(lambda lag: white[lag:].T @ white[:-lag], lags))
     return (products + products.mT) / 2
 
 
-def _check_lags(lags: Any, n_samples: int) -> Array:
+def _choose_lags(lags: Any, white: Array) -> Array:
     """Return the distinct lags in order. A count stops where the recording does."""
-    given = np.asarray(lags)
+    if isinstance(lags, str) and lags == "auto":
+        return _follow_memory(white)
+    given, rows = np.asarray(lags), len(white)
     whole_numbers = given.dtype.kind in "iu" and given.ndim <= 1 and given.size
-    if not whole_numbers or given.min() < 1:
+    if not whole_numbers or given.min() < 1 or (given.ndim and given.max() >= rows):
         raise ValueError(
-            "lags must be a count or a list of delays in rows, as whole numbers of at "
-            f"least 1; got {lags!r}."
+            "lags must be 'auto', a count, or a list of delays as whole numbers from 1 "
+            f"to {rows - 1}; got {lags!r}."
         )
-    if given.ndim == 0:
-        return np.arange(1, min(int(given) + 1, n_samples))
-    if given.max() >= n_samples:
-        raise ValueError(
-            f"lags must be less than the {n_samples} rows of X; got {given.max()}."
-        )
-    return np.unique(given).astype(np.intp)
+    return np.unique(given).astype(int) if given.ndim else np.arange(1, rows)[:given]
+
+
+def _follow_memory(white: Array) -> Array:
+    """Return the lags 1 to 12, and more of them if the data remembers for longer."""
+    (rows, width), reach = white.shape, min(12, len(white) - 1)
+    # Half of the lagged covariance at lag 1, plus about what noise would give
+    least = (norm(_lagged_products(white, [1])) + width * rows**0.5) / 2
+    while 40 * reach < rows and norm(_lagged_products(white, [reach])) > least:
+        reach *= 2
+    # Even steps could make two rhythms look alike, so these grow a little.
+    longer = np.ceil(reach * np.linspace(0, 1, 37)[1:] ** 1.25).astype(int)
+    return np.union1d(longer, range(1, min(12, reach) + 1))

@@ -12,6 +12,7 @@ from sklearn.utils import check_scalar
 from ._estimator import refit
 from ._nulls.splits import rows_of_groups
 from ._stats import Array
+from ._validation import generator
 
 RUNS = 16  # of neighbouring rows: enough to deal in many ways, and they have few seams
 
@@ -86,7 +87,7 @@ def stability(
         Each row's trial, run or person. Whole groups are then dealt, in place of runs.
     n_splits : int, default=5
         How often to deal. Each split costs two fits to half of the rows.
-    random_state : int, Generator or None, default=0
+    random_state : int, Generator, RandomState or None, default=0
         Seeds the splits and the starts.
 
     Returns
@@ -106,47 +107,37 @@ def stability(
     if not hasattr(estimator, "transform"):
         raise TypeError(f"estimator must find components; got {estimator!r}.")
     check_scalar(n_splits, "n_splits", Integral, min_val=1)
-    rng = np.random.default_rng(random_state)
-    fitted = hasattr(estimator, "components_")
-    model = estimator if fitted else clone(estimator).fit(data)
+    rng = generator(random_state)
+    model = (
+        estimator if hasattr(estimator, "components_") else clone(estimator).fit(data)
+    )
     rows = len(refit.sources_of(model, data)[0])
     sources = refit.comparable(model, data, model)
-    if groups is None:
-        parts = np.array_split(np.arange(rows), min(RUNS, rows))
-    else:
-        parts = rows_of_groups(groups, rows)
+    runs = np.array_split(np.arange(rows), min(RUNS, rows))
+    parts = runs if groups is None else rows_of_groups(groups, rows)
     if len(parts) < 2:
         raise ValueError("stability needs at least 2 groups, to fit them apart.")
 
-    scores = []
-    for _ in range(n_splits):
-        halves = []
-        for hand in np.array_split(rng.permutation(len(parts)), 2):
-            dealt = np.concatenate([parts[p] for p in sorted(hand)])
-            halves.append(_fit_half(model, data, dealt, rng))
-        scores.append(_agreement(sources, halves))
+    def fit_half(hand: Array) -> list[Array]:
+        """Fit a clone to some parts from a new start, and map all the rows."""
+        half, dealt = clone(model), np.concatenate([parts[p] for p in sorted(hand)])
+        if "random_state" in half.get_params():
+            half.set_params(random_state=int(rng.integers(2**31)))
+        note = f"stability fits half of the data at a time: {len(dealt)} rows."
+        return refit.comparable(refit.fit_rows(half, data, dealt, note), data, model)
+
+    deals = (np.array_split(rng.permutation(len(parts)), 2) for _ in range(n_splits))
+    scores = [_agreement(sources, list(map(fit_half, hands))) for hands in deals]
     return Stability(np.array(scores), model)
-
-
-def _fit_half(
-    model: Any, data: Any, rows: Array, rng: np.random.Generator
-) -> list[Array]:
-    """Fit a clone to some rows from a new start; return its sources on all rows."""
-    half = clone(model)
-    if "random_state" in half.get_params():
-        half.set_params(random_state=int(rng.integers(2**31)))
-    note = f"stability fits half of the data at a time: {len(rows)} rows."
-    refit.fit_rows(half, data, rows, note)
-    return refit.comparable(half, data, model)
 
 
 def _agreement(whole: list[Array], halves: list[list[Array]]) -> Array:
     """Return each component's least correlation among three fits; 0 if one lacks it."""
-    versions = [whole]
-    for half in halves:
-        numbers, order, _ = refit.match(whole, half)
-        versions.append([np.zeros_like(S) for S in whole])
-        for placed, S in zip(versions[-1], half, strict=True):
-            placed[:, numbers] = S[:, order]
-    sides = [refit.cross_correlations(versions[v - 1], versions[v]) for v in range(3)]
-    return abs(np.array(sides)).mean(axis=1).diagonal(axis1=1, axis2=2).min(axis=0)
+    # For each half: which of its components is matched to each of the whole's, how well
+    partners = np.zeros((2, whole[0].shape[1]), dtype=int)
+    sides = np.zeros(partners.shape)
+    for h, half in enumerate(halves):
+        numbers, order, matched = refit.match(whole, half)
+        partners[h, numbers], sides[h, numbers] = order, abs(matched).mean(axis=0)
+    between = abs(refit.cross_correlations(*halves)).mean(axis=0)[*partners]
+    return np.minimum(between, sides.min(axis=0))

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._diagnose.rank import find_empty, warn_empty
+from ._diagnose.rank import find_empty, warn_rank
 from ._estimator.components import describe
 from ._estimator.single_view import SingleView
-from ._limits import MAX_DECOMPOSED, check_rank
+from ._prepare import MAX_DECOMPOSED, check_rank
 from ._threads import threads_for
 
 
@@ -74,7 +74,7 @@ class Whitening(SingleView):
             [view] = self._whiten(X, self.n_components or np.inf, MAX_DECOMPOSED)
             if self.method == "zca":  # its matrix is features by features
                 check_rank(view.X.shape[1], MAX_DECOMPOSED, "method='pca'", "X")
-            warn_empty(find_empty(view))
+            warn_rank(find_empty(view))
             self._store(X, view)
         if self.method == "zca":
             axes = self.mixing_ / np.linalg.norm(self.mixing_, axis=0)

@@ -1,5 +1,7 @@
 """Run one test on estimators of one view and of several."""
 
+import warnings
+
 import pytest
 
 from coactlib import CCA, ICA, PCA, SOBI, CoactivatedICA, Whitening
@@ -34,3 +36,10 @@ def fit(kind, X, partner):
     sources = model.fit_transform(X if kind in SINGLE else [X, partner])
     back = model.inverse_transform(sources)
     return (model, sources, back) if kind in SINGLE else (model, sources[0], back[0])
+
+
+def fit_and_listen(model, data):
+    """Return the fitted model, and the text of all its warnings."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model.fit(data)
+    return model, " ".join(str(warning.message) for warning in caught)

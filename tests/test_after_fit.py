@@ -204,6 +204,7 @@ def test_each_view_is_shrunk_by_its_own_amount():
         assert_allclose(found / found[0], weights / weights[0], rtol=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:.*out of step:coactlib.DataWarning")
 def test_only_the_unshrunk_views_need_many_rows():
     wide, narrow = make_coactivated(40, n_components=1, widths=[100, 2]).views
     assert CCA(shrinkage=[0.9, 0]).fit([wide, narrow]).n_components_ == 2

@@ -22,6 +22,7 @@ def gaussian(widths, rows=500):
     ).views
 
 
+@pytest.mark.filterwarnings("ignore:.*out of step:coactlib.DataWarning")
 def test_linnerud_as_sas_gives_it():
     cca = CCA().fit(load_linnerud(return_X_y=True))
     assert_allclose(

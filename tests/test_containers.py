@@ -147,3 +147,16 @@ def test_a_decimal_comma_is_named(kind, library):
     table = library.read_csv(StringIO('a,b\n"1,5","2,5"\n"0,5","3,5"\n'))
     with pytest.raises(ValueError, match="column 'a' holds text.*decimal=\",\""):
         fit(kind, table, Y)
+
+
+@each(ALL)
+@pytest.mark.parametrize("dtype", ["datetime64[ns]", "timedelta64[ns]", str, complex])
+def test_a_data_array_of_dates_or_text_is_refused(kind, dtype):
+    with pytest.raises(ValueError, match="text or dates|Complex"):
+        fit(kind, xarray((1e9 * X).astype(int).astype(dtype)), Y)
+
+
+@each(ALL)
+def test_a_lazy_frame_is_told_to_collect(kind):
+    with pytest.raises(ValueError, match=r"LazyFrame.*\.collect\(\)"):
+        fit(kind, polars(X).lazy(), Y)

@@ -14,7 +14,19 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks
 
 import coactlib
-from coactlib import CCA, ICA, PCA, SOBI, Whitening, datasets, metrics, plot
+from coactlib import (
+    CCA,
+    ICA,
+    PCA,
+    SOBI,
+    CoactivatedICA,
+    Whitening,
+    coupling_test,
+    datasets,
+    metrics,
+    plot,
+    stability,
+)
 from tests.estimators import ALL, SEVERAL, SINGLE, each, mixture
 
 X, Y = mixture().views
@@ -129,3 +141,21 @@ def test_every_public_name_has_an_example(module):
     for name in module.__all__:
         if callable(public := getattr(module, name)):
             assert ">>>" in inspect.getdoc(public), name
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda seed: ICA(random_state=seed).fit(X).components_,
+        lambda seed: CoactivatedICA(random_state=seed).fit([X, Y]).components_,
+        lambda seed: stability(ICA(), X, random_state=seed).score,
+        lambda s: (
+            coupling_test(CCA(), [X, Y], null="shuffle", random_state=s).statistic
+        ),
+        lambda seed: datasets.make_coactivated(50, random_state=seed).views,
+        lambda seed: datasets.video_patches(n_samples=5, random_state=seed),
+    ],
+)
+def test_a_legacy_random_state_is_a_seed(call):
+    first, again, other = (call(np.random.RandomState(seed)) for seed in (0, 0, 1))
+    assert np.array_equal(first, again) and not np.array_equal(first, other)

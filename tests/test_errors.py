@@ -14,6 +14,7 @@ from coactlib import (
     coupling_test,
     metrics,
     plot,
+    stability,
 )
 from tests.estimators import ALL, SEVERAL, SINGLE, UNIT_FREE, each, fit, mixture
 
@@ -195,3 +196,21 @@ def test_the_coupling_test_says_that_it_fits_half_of_a_sorted_table():
 def test_transform_before_fit(kind):
     with pytest.raises(NotFittedError):
         kind().transform(X if kind in SINGLE else [X, Y])
+
+
+@each(SEVERAL)
+def test_views_that_are_too_large_together_are_refused_from_their_shapes(kind):
+    class Unreadable:
+        shape = 100_000, 900
+
+    with pytest.raises(ValueError, match="all views has 27,000 dimensions.*n_pca"):
+        kind().fit([Unreadable()] * 30)
+
+
+@each(SEVERAL)
+@pytest.mark.parametrize("function", [coupling_test, stability])
+def test_a_model_of_other_columns_is_told_of_clone(kind, function):
+    with pytest.raises(ValueError, match="3 columns, expected 4.*clone"):
+        function(kind().fit([X, Y]), [X[:, :3], Y[:, :3]])
+    with pytest.raises(ValueError, match="3 features.*clone"):
+        stability(ICA().fit(X), X[:, :3])

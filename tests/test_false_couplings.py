@@ -1,19 +1,21 @@
 """Correlations that mean nothing get a warning, and ordinary tables get none."""
 
+import re
+from functools import partial
 from io import StringIO
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import lfilter
+from scipy.signal import butter, lfilter, sosfilt
+from scipy.stats import ortho_group
 from sklearn import datasets
 from statsmodels.datasets import grunfeld
 from statsmodels.multivariate.manova import MANOVA
 
 from coactlib import CCA, PCA, DataWarning
-from coactlib._diagnose.correlations import chance_level
 from coactlib.datasets import load_eeg, load_light_curves, load_motion, load_neurons
-from tests.estimators import ALL, SEVERAL, each, fit, mixture
+from tests.estimators import ALL, SEVERAL, each, fit, fit_and_listen, mixture
 
 RNG = np.random.default_rng(0)
 ROWS = np.arange(2000)
@@ -82,27 +84,97 @@ def test_shared_events_that_last_many_rows_are_no_glitch():
     assert CCA().fit(views).correlations_[0, 0, 1] > 0.9
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_correlation_that_chance_gives_is_named(seed):
-    with pytest.warns(DataWarning, match="chance alone gives about 0.75"):
-        CCA().fit(noise(seed, 120, 20))
+@pytest.mark.parametrize("shrinkage", [0, 0.3])
+@pytest.mark.parametrize("n_views", [2, 3])
+def test_a_few_rows_that_lower_a_correlation_are_named(n_views, shrinkage):
+    named = 0
+    for rng in np.random.default_rng(0).spawn(20):
+        views = correlated(rng, 0.8, rows=3000, n_views=n_views)
+        clean = CCA(shrinkage=shrinkage).fit(views).correlations_[0, 0, 1]
+        rows = np.sort(rng.choice(3000, 5, replace=False))
+        views[0][rows] += 50 * views[0].std(axis=0) * rng.normal(size=(5, 6))
+        model, said = fit_and_listen(CCA(shrinkage=shrinkage), views)
+        harmless = model.correlations_[0, 0, 1] > clean - 0.08 * (n_views - 1)
+        named += harmless or f"rests on rows {rows.tolist()}" in said
+    assert named >= 19
 
 
-def test_a_correlation_well_above_chance_is_not():
+def correlated(rng, rho, rows=5000, width=6, n_views=2, colour=np.asarray):
+    """Return views in which the first sources correlate by `rho`."""
+    sources = rng.normal(size=(n_views, rows, width))
+    sources[..., 0] = (
+        rho**0.5 * rng.normal(size=rows) + (1 - rho) ** 0.5 * sources[..., 0]
+    )
+    return [colour(S) @ ortho_group.rvs(width, random_state=rng) for S in sources]
+
+
+def remembering(memory):
+    return partial(lfilter, [1], [1, -memory], axis=0)
+
+
+RHYTHM = partial(
+    sosfilt, butter(2, [9.7, 10.3], "bandpass", fs=250, output="sos"), axis=0
+)
+UNRELATED = {
+    "AR(0.99)": ({"colour": remembering(0.99), "rows": 2000}, 0),
+    "random walks": ({"colour": remembering(1)}, 0),
+    "rhythms": ({"colour": RHYTHM}, 0),
+    "few rows": ({"rows": 120, "width": 20}, 0),
+    "few rows, four views": ({"rows": 100, "width": 8, "n_views": 4}, 0),
+    "wide": ({"rows": 50, "width": 400}, 0.5),
+    "wide, fully shrunk": ({"rows": 50, "width": 400}, 1),
+}
+
+
+@pytest.mark.parametrize("options, shrinkage", UNRELATED.values(), ids=UNRELATED)
+def test_a_correlation_that_chance_gives_is_named(options, shrinkage):
+    silent = 0
+    for rng in np.random.default_rng(0).spawn(20):
+        views = correlated(rng, 0, **options)
+        model, said = fit_and_listen(CCA(1, shrinkage=shrinkage), views)
+        large = np.linalg.eigvalsh(model.correlations_[0])[-1] > 1 + 0.4 * (
+            len(views) - 1
+        )
+        silent += large and "out of step" not in said
+    assert silent <= 1
+
+
+def test_what_the_views_reach_out_of_step_is_what_theory_gives_for_noise():
+    _, said = fit_and_listen(CCA(1), noise(rows=1000, width=100))
+    share = 100 / 999  # the edge of Wachter's law
+    reached = float(re.search(r"reach (\S+)", said)[1])
+    assert reached == pytest.approx(2 * np.sqrt(share * (1 - share)), abs=0.02)
+
+
+def test_linnerud_is_within_chance_as_its_p_value_says():
+    with pytest.warns(DataWarning, match="is 0.80, but the views reach 0.78"):
+        model = CCA().fit(datasets.load_linnerud(return_X_y=True))
+    assert model.wilks_test().pvalue[0] > 0.05
+
+
+@pytest.mark.parametrize(
+    "rho, options",
+    [
+        (0.8, {"colour": remembering(0.99)}),
+        (0.6, {"colour": remembering(0.9)}),
+        (0.95, {"colour": RHYTHM}),
+        (0.95, {"rows": 120, "width": 20}),
+        (0.5, {"n_views": 4}),
+    ],
+)
+def test_a_correlation_well_above_chance_is_not(rho, options):
+    for rng in np.random.default_rng(0).spawn(20):
+        assert CCA().fit(correlated(rng, rho, **options)).correlations_[0, 0, 1] > 0.4
+
+
+def test_a_strong_correlation_in_few_rows_is_not():
     X, Y = noise(rows=120, width=20)
     Y[:, 0] += 2 * X[:, 0]
     assert CCA().fit([X, Y]).correlations_[0, 0, 1] > 0.85
 
 
-@pytest.mark.parametrize("ranks", [(60, 60), (10, 100), (20, 40, 60, 80)])
-def test_the_chance_level_is_what_noise_gives(ranks):
-    rng = np.random.default_rng(0)
-    bases = [np.linalg.qr(rng.normal(size=(999, rank)))[0] for rank in ranks]
-    found = (np.linalg.norm(np.hstack(bases), 2) ** 2 - 1) / (len(ranks) - 1)
-    assert chance_level(ranks, 1000) == pytest.approx(found, rel=0.07)
-
-
 @pytest.mark.parametrize("memory", [0.9, 0.5, -0.5])
+@pytest.mark.filterwarnings("ignore:.*out of step:coactlib.DataWarning")
 def test_wilks_says_that_a_time_series_is_not_independent_rows(memory):
     for seed in range(20):
         model = CCA().fit([lfilter([1], [1, -memory], X, axis=0) for X in noise(seed)])
@@ -126,6 +198,7 @@ def residuals(seed):
     return design, views, [X - design @ np.linalg.lstsq(design, X)[0] for X in views]
 
 
+@pytest.mark.filterwarnings("ignore:.*out of step:coactlib.DataWarning")
 def test_wilks_keeps_its_level_once_told_of_the_covariates():
     models = [CCA().fit(residuals(seed)[2]) for seed in range(400)]
     told, untold = (
@@ -148,16 +221,21 @@ def test_wilks_with_covariates_is_the_manova_of_the_full_model():
 
 
 @pytest.mark.parametrize("sort", [False, True])
-@pytest.mark.parametrize("name", ["linnerud", "diabetes", "iris", "wine", "digits"])
+@pytest.mark.parametrize("name", ["diabetes", "iris", "wine", "digits"])
 def test_ordinary_tables_get_no_warning(name, sort):
-    table, target = getattr(datasets, f"load_{name}")(return_X_y=True)
-    table = np.c_[table, target] if name == "linnerud" else table
+    table = getattr(datasets, f"load_{name}")().data
     table = table[np.argsort(table[:, 2])] if sort else table
     PCA().fit(table)
     model = CCA().fit(np.array_split(table, 2, axis=1))
     assert model.correlations_[0, 0, 1] > 0.5
-    if name in ("linnerud", "diabetes") and not sort:  # the others come sorted
+    if name == "diabetes" and not sort:  # the others come sorted
         model.wilks_test()
+
+
+@pytest.mark.parametrize("name", ["iris", "wine"])
+def test_a_table_sorted_by_class_gets_no_warning_beside_its_labels(name):
+    table, target = getattr(datasets, f"load_{name}")(return_X_y=True)
+    assert CCA().fit([table, np.eye(3)[target]]).correlations_[0, 0, 1] > 0.9
 
 
 RECORDINGS = {
@@ -172,7 +250,7 @@ RECORDINGS = {
 def test_real_recordings_get_no_warning(name):
     views = RECORDINGS[name]()
     PCA().fit(views[0])
-    chance = chance_level([X.shape[1] for X in views], len(views[0]))
+    chance = 2 * np.sqrt(max(X.shape[1] for X in views) / len(views[0]))
     assert abs(CCA().fit(views).correlations_[0, 0, 1]) > chance
 
 

@@ -69,7 +69,9 @@ def test_a_model_of_the_second_release_is_whole_and_does_what_it_did(name):
     model, gave = models[name]
     data = views if "predict" in gave else views[0]
     assert set(gave["attributes"]) <= set(vars(model))
-    assert repr(model) == repr(clone(model)) == gave["repr"]
+    # It keeps its options, and shows any that are no longer the default.
+    shown = gave["repr"].replace("SOBI()", "SOBI(lags=12)")
+    assert repr(model) == repr(clone(model)) == shown
     assert_allclose(model.transform(data), gave["transform"], rtol=1e-12)
     assert_allclose(model.remove(data, 0), gave["remove"], rtol=1e-10)
     back = model.inverse_transform(gave["transform"])

@@ -253,3 +253,31 @@ def test_the_tested_fit_keeps_its_restarts_in_the_order_of_its_components():
     assert not np.allclose(tested.components_, alone.components_)  # it was rearranged
     for start in tested.restarts_:
         assert_allclose(start.components, tested.components_, atol=1e-3)
+
+
+def in_turn(seed, rho, drift=0):
+    """Test 40 groups that have 200 and 5 rows in turn; return the least p-value."""
+    rng, groups = np.random.default_rng(seed), np.arange(40).repeat([200, 5] * 20)
+    X, Y = rng.laplace(size=(2, len(groups), 3))
+    Y[:, 0] = rho * X[:, 0] + (1 - rho**2) ** 0.5 * Y[:, 0]
+    offsets = drift * rng.normal(size=(2, 40, 3)).cumsum(axis=1)[:, groups]
+    views = list([X, Y] + offsets)
+    return coupling_test(CCA(), views, groups=groups).pvalue_component.min()
+
+
+def test_short_groups_do_not_cut_down_the_long_ones():
+    assert sum(in_turn(seed, 0.5) <= 0.05 for seed in range(20)) >= 19
+
+
+@quiet
+@pytest.mark.parametrize("drift", [0, 1])
+def test_nor_do_they_raise_false_alarms(drift):
+    alarms = sum(in_turn(seed, 0, drift) <= 0.05 for seed in range(200))
+    assert alarms <= stats.binom.isf(0.01, 200, 0.05)
+
+
+@pytest.mark.parametrize("labels", [np.int64, np.float32, np.str_, "datetime64[D]"])
+def test_a_list_of_numpy_labels_counts_as_their_array(labels):
+    views, groups = independent(0), (np.arange(2000) // 50).astype(labels)
+    expected = coupling_test(CCA(), views, groups=groups).pvalue
+    assert_allclose(coupling_test(CCA(), views, groups=list(groups)).pvalue, expected)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import linalg, optimize, signal
+from scipy.stats import ortho_group
 from sklearn.exceptions import ConvergenceWarning
 
 from coactlib import ICA, SOBI, DataWarning, datasets, stability
@@ -169,3 +170,21 @@ def test_bad_lags(lags):
 def test_says_when_it_stops_early():
     with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
         assert not SOBI(max_iter=1, verbose=True).fit(X).converged_
+
+
+@pytest.mark.parametrize("rate", [250, 1000, 4000])
+@pytest.mark.parametrize("pure", [False, True])
+def test_the_default_lags_follow_slow_rhythms(rate, pure):
+    right, times = 0, np.arange(20 * rate)[:, None] / rate
+    for rng in np.random.default_rng(0).spawn(20):
+        wander = 0 if pure else rng.normal(0, 2 / rate**0.5, (len(times), 4)).cumsum(0)
+        phases = 2 * np.pi * (times * [6, 10, 12, 20] + rng.random(4)) + wander
+        mixing = ortho_group.rvs(4, random_state=rng) * np.geomspace(1, 3, 4)
+        clean = 2**0.5 * np.sin(phases) @ mixing @ ortho_group.rvs(4, random_state=rng)
+        model = SOBI().fit(clean + 0.3 * rng.normal(size=clean.shape))
+        right += worst_match(np.sin(phases), model.transform(clean)) > 0.97
+    assert right >= 19
+
+
+def test_the_default_lags_stay_few_for_a_short_memory():
+    assert SOBI().fit(X).lags_.tolist() == list(range(1, 13))

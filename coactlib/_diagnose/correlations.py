@@ -1,65 +1,65 @@
 """Find canonical correlations that are due to chance, a few rows or slow signals."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from .._stats import Array
-from .._validation import warn
+from .._solve.canonical import first_correlation, shrinker
+from .._stats import Array, squared_lengths
+from .._validation import some, warn
+from .._whiten import View
 
-LARGE = 0.5  # a correlation that a reader would take for a finding
-FAR = 5  # standard deviations
+LARGE = 0.4  # a correlation that a reader would take for a finding
+# The share of a correlation that chance may not reach. We compare them as arctanh(r),
+# Fisher's scale, on which 0.99 is well beyond 0.9.
+CLOSE = 0.7
+SHIFTS = 0.29, 0.43, 0.62  # of the rows: no simple fractions, which trials would repeat
 
 
-def chance_level(ranks: Sequence[int], rows: int) -> float:
-    """Return about the largest correlation that CCA finds in independent noise.
+def warn_chance(white: list[Array], found: float) -> None:
+    """Warn if the views reach nearly the correlation `found` when they are out of step.
 
-    Each view spans a random subspace, and CCA takes the top eigenvalue of the sum of
-    their projections. For large sizes that is the minimum of 1 / g plus the sum of
-    their R-transforms. For two views that span the shares a and b of the rows, the
-    result is sqrt(a (1 - b)) + sqrt(b (1 - a)), the edge of Wachter's law.
+    A circular shift parts the rows that belong together, but keeps each view's width,
+    shrinkage and slowness. So whatever CCA finds then is due to chance.
     """
-    shares = np.array(ranks)[:, None] / (rows - 1)
-    g = np.geomspace(0.1, 100, 2000)
-    transforms = (g - 1 + np.sqrt((g - 1) ** 2 + 4 * shares * g)) / (2 * g)
-    return float((1 / g + transforms.sum(axis=0)).min() - 1) / (len(ranks) - 1)
-
-
-def warn_chance(strongest: Array, ranks: Sequence[int], rows: int) -> None:
-    """Warn if noise would give the `strongest` component's (n, n) correlations."""
-    found = (np.linalg.eigvalsh(strongest)[-1] - 1) / (len(ranks) - 1)
-    chance = chance_level(ranks, rows)
-    if chance > LARGE and found < 1.05 * chance:  # noise strays a little past the edge
+    # With 100 rows for each dimension, more would hardly change what is large.
+    stride = len(white[0]) // (2000 + 100 * sum(Z.shape[1] for Z in white)) + 1
+    chance, few = 0.0, [Z[::stride] for Z in white]
+    for shift in SHIFTS if found > LARGE else ():
+        step = shift * len(few[0]) / (len(few) - 1)
+        moved = [np.roll(Z, round(i * step), axis=0) for i, Z in enumerate(few)]
+        chance = max(chance, first_correlation(moved))
+        if np.arctanh(chance) < CLOSE / 2 * np.arctanh(found):  # far off: try no more
+            return
+    if np.arctanh(chance) > CLOSE * np.arctanh(found):
         warn(
-            f"The first canonical correlation is {found:.2f}, but chance alone gives "
-            f"about {chance:.2f} with {rows} rows and {' + '.join(map(str, ranks))} "
-            "dimensions. Use more rows, n_pca or shrinkage, and check the result with "
-            "coupling_test."
+            f"The first canonical correlation is {found:.2f}, but the views reach "
+            f"{chance:.2f} when they are shifted out of step. So it may be chance, as "
+            "with few rows, many columns, or slow or periodic signals. Use more rows, "
+            "n_pca or shrinkage, and check the result with coupling_test."
         )
 
 
-def warn_few_rows(sources: Array) -> None:
-    """Name the far rows, if the first component's correlation falls without them.
+def warn_few_rows(views: list[View], white: list[Array], found: float) -> None:
+    """Name the far rows, if the correlation `found` is another without them.
 
-    The `sources` have the shape (n_views, n_samples). A row must give 0.01 of a
-    correlation alone, so events that last many rows do not count.
+    A row must hold a hundredth of a variance alone, so events that last many rows do
+    not count. We fit again only if such rows hold a fifth of some variance together.
     """
-    far_product = max(FAR**2, sources.shape[1] / 100)
-    if abs(sources).max() ** 2 <= far_product:
-        return
-    products = np.sort(abs(sources), axis=0)[-2:].prod(axis=0)
-    far = np.flatnonzero(products > far_product)
-    with np.errstate(invalid="ignore"):  # the other rows may be constant
-        after = abs(np.nan_to_num(np.corrcoef(np.delete(sources, far, axis=1))))
-    before = abs(np.corrcoef(sources))
-    i, j = np.unravel_index(np.triu(before - after, 1).argmax(), before.shape)
-    if before[i, j] - after[i, j] > LARGE / 2:
-        warn(
-            f"The first canonical correlation of views {i} and {j} rests on rows "
-            f"{far[:5].tolist()} ({len(far)} in all): it is {before[i, j]:.2f} with "
-            f"them and {after[i, j]:.2f} without. If they are glitches, or a code for "
-            "missing values such as -999, drop them and fit again."
-        )
+    far, rows = np.zeros(len(white[0]), dtype=bool), len(white[0])
+    for Z in white:
+        long = squared_lengths(Z) > (Z.shape[1] ** 0.5 + 4) ** 2 + rows / 100
+        far |= long & (np.linalg.svdvals(Z[long]) ** 2 > rows / 5).any()
+    with suppress(ValueError):  # the other rows may be constant
+        others = [view.without(far) for view in views if far.any()]
+        white = [view.rotated(shrinker(view)).white() for view in others]
+        # The far rows of a shared source add to its correlation, so it may fall more.
+        if white and not -0.25 < (after := first_correlation(white)) - found < 0.1:
+            warn(
+                f"The first canonical correlation rests on rows {some(far)}: it is "
+                f"{found:.2f} with them and {after:.2f} without. If they are glitches, "
+                "or a code for missing values such as -999, drop them and fit again."
+            )
 
 
 def rows_are_serial(first: Array, second: Array) -> bool:

@@ -1,4 +1,4 @@
-"""Directions that hold little more than rounding noise.
+"""Directions that hold little more than rounding noise, and columns that PCA ignores.
 
 Re-referencing or cleaning lowers a recording's rank, and saving it as integers or text
 fills the gap with noise. We cannot drop such directions, since a weak source looks
@@ -11,8 +11,8 @@ grid adds noise of 0.29 times its spacing. The 0.6 below is twice that, to be sa
 
 import numpy as np
 
-from .._stats import Array
-from .._validation import warn
+from .._stats import Array, squared_lengths
+from .._validation import column_label, warn
 from .._whiten import View
 
 
@@ -23,8 +23,9 @@ def find_empty(view: View) -> View:
     return view._replace(empty=_below(view, noise))
 
 
-def warn_empty(view: View) -> None:
-    """Count the view's nearly empty directions, if there are any."""
+def warn_rank(view: View) -> None:
+    """Name the columns that PCA has left out, and count the nearly empty directions."""
+    warn_dwarfed(view)
     rank, count = view.empty.shape
     if count:
         warn(
@@ -32,6 +33,18 @@ def warn_empty(view: View) -> None:
             f"{'is' if count == 1 else 'are'} nearly empty, as after re-referencing or "
             "cleaning, and whitening magnifies the rounding noise there. To leave it "
             f"out, keep {rank - count} with {view.option}."
+        )
+
+
+def warn_dwarfed(view: View) -> None:
+    """Name the columns that a reduction by PCA leaves out for their units alone."""
+    tiny = np.flatnonzero((view.std > 0) & (view.std < 1e-3 * view.std.max()))
+    # This is the share of their variance that the reduction keeps.
+    if (squared_lengths(view.mixing[tiny] / view.std[tiny, None]) < 0.9).any():
+        labels = ", ".join(column_label(view.columns, j) for j in tiny[:12])
+        warn(
+            f"Columns {labels} ({len(tiny)} in all) of {view.name} are so small that "
+            "PCA ignores them. If their units differ, standardise the columns first."
         )
 
 

@@ -9,11 +9,12 @@ independent. Section 5.6 of the book has the idea.
 import numpy as np
 
 from .._solve import contrast, lbfgs
-from .._solve.objective import Point, by_angle, is_near, pairs, redistribute
+from .._solve.objective import Point, by_angle, pairs, redistribute
 from .._stats import Array
 from .._threads import parallel_map
 from .._validation import warn
 from .._whiten import View
+from .clocks import drifts
 
 BLOCKS = 32
 OPEN = 0.06  # a squared error that leaves a correlation of 0.97 with the true source
@@ -22,7 +23,6 @@ OPEN = 0.06  # a squared error that leaves a correlation of 0.97 with the true s
 # benchmarks count the warnings that this leaves false or missing.
 NOISE_CURVATURE = 28
 LAGGED_NOISE_CURVATURE = 2  # the same for SOBI, in standard errors of its gradient
-SLOW = 0.25  # the share of the variance between blocks at which drift is suspected
 
 
 def of_joint_fit(fit: lbfgs.Solution, init: str) -> Array:
@@ -33,21 +33,18 @@ def of_joint_fit(fit: lbfgs.Solution, init: str) -> Array:
     """
     sample, final = fit.point.objective.sample, fit.point.rotations
     if isinstance(fit.point.objective, contrast.Contrast):
-        return of_contrast(fit.point, fit.hessian)
+        return of_contrast(fit.point)
     where = fit.start if init == "ica" else final
     errors = of_contrast(contrast.Contrast(sample).evaluate(where))
     return redistribute(errors.clip(max=1), where, final)
 
 
-def of_contrast(point: Point, hessian: lbfgs.Hessian | None = None) -> Array:
+def of_contrast(point: Point) -> Array:
     """Return each source's expected squared error, of shape (n_views, width).
 
-    The `point` is an optimum of the default contrast, or of ICA's. The solver's
-    `hessian` is used again if it was measured close by.
+    The `point` is an optimum of the default contrast, or of ICA's.
     """
-    sample = point.objective.sample
-    if hessian is None or not is_near(hessian.rotations, point.rotations):
-        hessian = lbfgs.Hessian(point)
+    sample, hessian = point.objective.sample, lbfgs.Hessian(point)
     curvature = hessian.values - _noise_curvature(point, hessian.vectors)
     curvature = np.hypot(curvature.clip(0), 1 / sample.n_samples)  # never quite 0
     # Divide along the Hessian's axes. The shapes are (n_pairs, n_blocks, n_views).
@@ -120,38 +117,26 @@ def of_lags(sources: Array, lags: Array, lagged: Array) -> Array:
     return ((noise / (2 * curvature)) ** 2).sum(axis=1)
 
 
-def warn_open(errors: Array, views: list[View]) -> None:
-    """Name the components with large squared `errors`, of shape (n_views, k)."""
+def warn_open(errors: Array, views: list[View], by_lags: bool = False) -> None:
+    """Name the components with large squared `errors`, of shape (n_views, k).
+
+    That the others have small ones does not endorse them: a standard error sees only
+    the maximum at which the search ended, and other rows may have another.
+    """
     if named := np.flatnonzero((errors > OPEN).any(axis=0)).tolist():
+        cause, advice = "are too near to Gaussian, or too much alike,", "Use more rows."
+        if by_lags:
+            cause = "have autocorrelations too like another's"
+            advice = "Try other lags. If the rows are not in order of time, use ICA."
+        elif any(map(drifts, views)):
+            advice = (
+                "The data changes slowly. Remove drift with a high-pass filter, centre "
+                "each run if several were joined, or shuffle rows that were sorted."
+            )
         where = np.flatnonzero((errors > OPEN).any(axis=1)).tolist()
         some = f" in views {where}" if len(where) < len(views) else ""
-        advice = "Interpret only the others, use more rows, or lower n_components."
-        if max(map(_slow_share, views)) > SLOW:
-            advice = (
-                "The data changes slowly. If that is drift, it mixes with every "
-                "source: remove it with a high-pass filter before you fit."
-            )
         warn(
-            f"Components {named} are too near to Gaussian, or too much alike, for this "
-            f"much data{some}. The rotation among them is arbitrary or imprecise. "
-            f"{advice}"
+            f"Components {named} {cause} for this much data{some}. The rotation among "
+            "them is arbitrary or imprecise, and the others may not recur either: "
+            f"check with stability before you interpret any. {advice}"
         )
-
-
-def warn_alike(errors: Array) -> None:
-    """Name SOBI's components with large squared `errors`, of shape (k,)."""
-    if named := np.flatnonzero(errors > OPEN).tolist():
-        warn(
-            f"Components {named} have autocorrelations too like another's for this "
-            "much data, so their rotation is arbitrary or imprecise. Interpret only "
-            "the others, use more rows or other lags, or lower n_components. If the "
-            "rows are not in order of time, use ICA."
-        )
-
-
-def _slow_share(view: View) -> float:
-    """Return the columns' mean share of variance between blocks, beyond chance."""
-    X, std = view.X, view.std
-    count, varied = min(BLOCKS, len(X)), std > 0
-    means = [block.mean(axis=0, dtype=float) for block in np.array_split(X, count)]
-    return (np.var(means, axis=0)[varied] / std[varied] ** 2).mean() - count / len(X)

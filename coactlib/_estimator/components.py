@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._containers import like
-from .._stats import Array, row_blocks
+from .._stats import Array, divisors, row_blocks
 from .._threads import parallel_mean
 from .._validation import check_view
 from .._whiten import View
@@ -30,7 +30,7 @@ def source_signs(view: View) -> Array:
         return np.vecdot(sources**2, sources)
 
     skewness = parallel_mean(cubes, row_blocks(len(X), len(std), 4 * view.rank), len(X))
-    loadings = view.mixing / np.where(std > 0, std, np.inf)[:, None]
+    loadings, _ = describe(view.mixing, std)
     first = np.argmax(abs(loadings) > 0.3 * abs(loadings).max(axis=0), axis=0)
     fallback = loadings[first, np.arange(len(first))]
     return np.where(np.where(abs(skewness) > 1e-3, skewness, fallback) < 0, -1.0, 1.0)
@@ -57,7 +57,7 @@ def describe(covariances: Array, std: Array) -> tuple[Array, Array]:
     std : ndarray of shape (n_features,)
         Of the columns. A constant one has loadings of 0.
     """
-    loadings = covariances / np.where(std > 0, std, np.inf)[:, None]
+    loadings = covariances / divisors(std)[:, None]
     return loadings, (covariances**2).sum(axis=0) / (std**2).sum()
 
 

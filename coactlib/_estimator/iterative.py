@@ -12,14 +12,10 @@ from tqdm import tqdm
 from .._solve.lbfgs import Settings
 from .._stats import Array
 from .._validation import check_choice, warn
-from .saved import KeptEveryRow
 
 
-class Iterative(KeptEveryRow):
-    """An estimator that searches for its sources step by step.
-
-    Its base class only opens old pickles, and plays no part in a fit.
-    """
+class Iterative:
+    """An estimator that searches for its sources step by step."""
 
     outliers: str
     max_iter: int

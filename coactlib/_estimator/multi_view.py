@@ -85,7 +85,9 @@ class MultiView(TransformerMixin, Saved, auto_wrap_output_keys=None):  # type: i
     def remove(self, views: SomeViews, components: ArrayLike) -> list[Any]:
         """Subtract some components from each view, and keep everything else.
 
-        The means stay, and so does whatever the fit left out.
+        Whatever the fit left out stays, and so do the *fitted* means. If a view has
+        another offset, the part of the difference that falls on these components is
+        taken out with them, so its baseline moves.
 
         Parameters
         ----------
@@ -145,10 +147,8 @@ class MultiView(TransformerMixin, Saved, auto_wrap_output_keys=None):  # type: i
         """
         sources = list(self._sources(views).values())
         rows, n_views = len(sources[0]), len(sources)
-        if n_views < 2:
-            raise ValueError("score needs at least 2 views that are not None.")
-        if rows < 3:
-            raise ValueError(f"score needs at least 3 rows, got {rows}.")
+        if n_views < 2 or rows < 3:
+            raise ValueError("score needs at least 2 views, and at least 3 rows.")
         energies = group_correlations(sources, energy)
         found = coupling(group_correlations(sources), energies)
         return float((found - n_views * (n_views - 1) / (rows - 1)).sum())
@@ -178,18 +178,14 @@ class MultiView(TransformerMixin, Saved, auto_wrap_output_keys=None):  # type: i
     def _check_given(self, views: SomeViews) -> dict[int, Array]:
         check_is_fitted(self, "components_")
         if isinstance(views, list | tuple) and len(views) != len(self.mean_):
-            raise ValueError(
-                f"Got {len(views)} views, expected {len(self.mean_)}. Pass None for "
-                "one that is missing."
-            )
+            expected = f"expected {len(self.mean_)}. Pass None for one that is missing"
+            raise ValueError(f"Got {len(views)} views, {expected}.")
         _validation.check_list(views)
         if not (given := {i: X for i, X in enumerate(views) if X is not None}):
             raise ValueError("Every view is None. Give at least one.")
         return _validation.check_given(given)
 
-    def _output(
-        self, results: dict[int, Array], names: list[Any], views: SomeViews
-    ) -> list[Any]:
+    def _output(self, results: dict[int, Array], names: Any, views: Any) -> list[Any]:
         """List the results as `set_output` asks, with None for views that have none."""
         config = getattr(self, "_sklearn_output_config", {})
         library = config.get("transform") or get_config()["transform_output"]

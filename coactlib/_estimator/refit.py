@@ -1,8 +1,5 @@
 """Fit an estimator to some of the rows, and line that fit up with another."""
 
-import warnings
-from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,30 +7,35 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.utils import _safe_indexing
 
 from .._stats import Array, standardise
-from .._validation import DataWarning
+from .._validation import quiet
 from .multi_view import MultiView
 
 
-def fit_rows(model: Any, data: Any, rows: Array, note: str, quiet: bool = True) -> Any:
+def fit_rows(model: Any, data: Any, rows: Array, note: str, hidden: bool = True) -> Any:
     """Fit these rows of the data, which stay in the container that they are in.
 
-    A `quiet` fit gives no `DataWarning`, as suits one that the user never sees. An
-    error gets the `note`, which says why these rows were fitted.
+    A `hidden` fit, which the user never sees, gives no `DataWarning`. An error gets the
+    `note`, which says why these rows were fitted.
     """
-    take = partial(_safe_indexing, indices=rows)
-    part = list(map(take, data)) if isinstance(model, MultiView) else take(data)
-    silence = warnings.catch_warnings(action="ignore", category=DataWarning)
+    several = isinstance(model, MultiView)
+    parts = [_safe_indexing(X, rows) for X in (data if several else [data])]
+    before = quiet.set(hidden)
     try:
-        with silence if quiet else nullcontext():
-            return model.fit(part)
+        return model.fit(parts if several else parts[0])
     except ValueError as error:
         error.add_note(note)
         raise
+    finally:
+        quiet.reset(before)
 
 
 def sources_of(model: Any, data: Any) -> list[Array]:
     """Return the sources of one view or several, each of shape (n_rows, k)."""
-    found = model.transform(data)
+    try:
+        found = model.transform(data)
+    except ValueError as error:
+        advice = "A fitted model needs its own columns; for others pass clone(model)."
+        raise ValueError(f"{error} {advice}") from None
     return [np.asarray(S) for S in (found if isinstance(found, list) else [found])]
 
 

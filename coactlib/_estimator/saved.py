@@ -20,11 +20,8 @@ class Saved(BaseEstimator):
             )
         return object.__getattribute__(self, name)
 
-
-class KeptEveryRow:
-    """Say of a search that was saved without the option `outliers` what it did."""
-
     def __setstate__(self, state: dict[str, Any]) -> None:
+        """Say of a search that was saved without the option `outliers` what it did."""
         fitted = {"outliers_": np.empty(0, np.intp)} if "components_" in state else {}
-        vars(self).update({"outliers": "keep"} | fitted)
-        super().__setstate__(state)  # type: ignore[misc]  # scikit-learn's
+        kept = {"outliers": "keep"} | fitted if hasattr(self, "outliers") else {}
+        super().__setstate__(kept | state)

@@ -38,7 +38,9 @@ class SingleView(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Saved):
     def remove(self, X: ArrayLike, components: ArrayLike) -> Any:
         """Subtract some components from the data, and keep everything else.
 
-        The mean stays, and so does whatever a reduction by PCA left out of the fit.
+        Whatever a reduction by PCA left out of the fit stays, and so does the *fitted*
+        mean. If `X` has another offset, the part of the difference that falls on these
+        components is taken out with them, so its baseline moves.
 
         Parameters
         ----------

@@ -65,17 +65,21 @@ class Differences(Blocks):
     """
 
     def __init__(self, sizes: list[int]) -> None:
-        twos = np.arange(len(sizes) // 2 * 2).reshape(-1, 2)
+        # Two groups are compared only to the end of the shorter, so partners should be
+        # of like size. Among those, neighbours are best, since they share any drift.
+        order = np.argsort(-np.log2(sizes).round(), kind="stable")
+        twos = order[: len(sizes) // 2 * 2].reshape(-1, 2)
         firsts, lengths = np.cumsum([0, *sizes])[twos], np.take(sizes, twos).min(axis=1)
         pairs = zip(firsts, lengths, strict=True)
         self.rows = np.hstack([two[:, None] + range(length) for two, length in pairs])
-        self.whole_groups = len(twos) >= MIN_BLOCKS
-        if self.whole_groups:
-            count, edges = min(BLOCKS, len(twos)), np.cumsum([0, *lengths])
-            self.starts = edges[np.arange(count) * len(twos) // count]
-            self.length = lengths.sum() // count  # on average
-        else:  # the differences of a few long groups are a recording like any other
-            super().__init__(lengths.sum())
+        # Make blocks of about equally many rows, but cut only between the pairs.
+        edges = np.cumsum([0, *lengths])
+        even = np.arange(BLOCKS) * edges[-1] / BLOCKS
+        self.starts = np.unique(edges[np.searchsorted(edges, even, "right") - 1])
+        self.length = edges[-1] // len(self.starts)  # on average
+        self.whole_groups = len(self.starts) >= MIN_BLOCKS
+        if not self.whole_groups:  # a few long differences are like any recording
+            super().__init__(edges[-1])
 
     def features(self, sources: Array) -> Array:
         both = standard_features(sources)
@@ -87,17 +91,15 @@ class Differences(Blocks):
 
 def warn_slow(sources: list[Array], uncoupled: Array) -> None:
     """Name those `uncoupled` components whose dependence lies between long blocks."""
-    rows, count = sources[0].shape
-    blocks = np.array_split(np.arange(rows), BLOCKS)
-    means = np.zeros((2, count, len(sources), BLOCKS))
-    for i, features in enumerate(map(standard_features, sources)):
-        means[:, :, i] = np.transpose([features[..., b].mean(axis=-1) for b in blocks])
+    blocks = (np.array_split(standard_features(S), BLOCKS, axis=-1) for S in sources)
+    means = np.array([[block.mean(axis=-1) for block in view] for view in blocks])
+    means = means.transpose(3, 2, 0, 1)  # (2, k, n_views, BLOCKS)
     between = means @ means.mT / BLOCKS
     total = group_correlations(sources), group_correlations(sources, energy)
     within = total - between
     # Chance gives a squared correlation about 1 / rows, which `between` must beat too.
     slow = np.triu(between**2, 1).sum(axis=(0, 2, 3))[uncoupled]
-    fast = np.triu(within**2 + 1 / rows, 1).sum(axis=(0, 2, 3))[uncoupled]
+    fast = np.triu(within**2 + 1 / len(sources[0]), 1).sum(axis=(0, 2, 3))[uncoupled]
     if named := uncoupled[slow > NEARLY_ALL * (slow + fast)].tolist():
         warn(
             f"In components {named}, nearly all the dependence between the views lies "

@@ -20,20 +20,21 @@ def rows_of_groups(groups: ArrayLike, n_rows: int) -> list[Array]:
     if labels.shape != (n_rows,):
         raise ValueError(
             f"groups must hold one label for each of the {n_rows} rows; got shape "
-            f"{labels.shape}. For trials of equal length, pass np.arange(n_rows) // "
-            "length."
+            f"{labels.shape}. For equal trials, pass np.arange(n_rows) // length."
         )
     rows: dict[Any, list[int]] = {}
     for row, label in enumerate(labels):
-        if label is None or (label == label) is not True:  # NaN, NaT or pandas' NA
+        if label is None or str(label == label) != "True":  # NaN, NaT or pandas' NA
             raise ValueError(f"groups has no label at row {row}.")
         rows.setdefault(label, []).append(row)
     return [np.array(numbers) for numbers in rows.values()]
 
 
-def split(rows: int, null: str, groups: ArrayLike | None, random_state: Any) -> Split:
-    """Choose the rows to fit, the rows to test, and the test, for `coupling_test`."""
-    rng = np.random.default_rng(random_state) if null == "shuffle" else None
+def split(rows: int, null: str, groups: ArrayLike | None, rng: Any) -> Split:
+    """Choose the rows to fit, the rows to test, and the test, for `coupling_test`.
+
+    The generator `rng` is None unless the null is "shuffle".
+    """
     if rows < MIN_ROWS:
         raise ValueError(f"coupling_test needs at least {MIN_ROWS} rows, got {rows}.")
     if groups is not None:
@@ -59,7 +60,6 @@ def _split_groups(parts: list[Array], rng: np.random.Generator | None) -> Split:
     if test is None or not (test.whole_groups or test.length >= MIN_BLOCK_ROWS):
         raise ValueError(
             f"coupling_test needs {4 * MIN_BLOCKS} groups, or 3 long ones, but got "
-            f"{len(parts)} in {sum(map(len, parts))} rows. For one or two recordings, "
-            "leave out groups."
+            f"{len(parts)} in {sum(map(len, parts))} rows. For one or two, omit groups."
         )
     return np.concatenate(training), np.concatenate(held_out), test

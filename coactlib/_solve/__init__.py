@@ -11,8 +11,9 @@ Once a view is white, its sources are one rotation away. To follow a default fit
 7. `assignment` and `missed`: two jumps that no smooth search can make
 
 The rest serves other options: `densities` and `student` are the paper's objectives, and
-`classic` its solvers. `jacobi` is the solver of `SOBI`. The default takes just one
-thing from them: `student.fit_nu`, which describes the tails once the search is over.
+`classic` its solvers. `jacobi` is the solver of `SOBI`, and `canonical` that of `CCA`.
+The default takes just one thing from them: `student.fit_nu`, which describes the tails
+once the search is over.
 
 The words and shapes are the same in every file:
 

@@ -32,7 +32,7 @@ MAX_AGE = 20  # the most steps between two measurements of the Hessian
 # MAX_STEP, rounding would decide whether a step of that length exceeds it, and with
 # that, which maximum the search reaches.
 MAX_TRAVEL = 1.01 * MAX_STEP
-PATIENCE = 10  # steps without progress, after which we go on in double precision
+PATIENCE = 200  # steps, after which we go on in double precision
 HALVINGS = 10  # of a step, before the line search gives up
 RESOLUTION = 1.2e-6  # of the loss, relative to its size: ten roundings in float32
 
@@ -52,8 +52,6 @@ class Hessian:
 
     Attributes
     ----------
-    rotations : ndarray of shape (n_views, width, width)
-        Where they were measured.
     values : ndarray of shape (n_pairs, n_views)
         The curvature along each of a block's axes.
     vectors : ndarray of shape (n_pairs, n_views, n_views)
@@ -62,7 +60,6 @@ class Hessian:
 
     def __init__(self, point: Point) -> None:
         sample, coupled = point.objective.sample, point.loss.coupled
-        self.rotations = point.rotations
 
         def sums(y: Array) -> Array:
             """Return the sums of slope y y: (width, width) for each pair of views."""
@@ -107,14 +104,13 @@ class Solution(NamedTuple):
     point: Point
     n_iter: int
     converged: bool
-    hessian: Hessian | None = None  # the latest, if the solver measured one
     start: Array = np.empty(0)  # `search` notes the rotations at which it began
 
 
 def minimise(objective: Objective, rotations: Array, settings: Settings) -> Solution:
     """Descend from `rotations`, until Newton's step is within the tolerance."""
     sample = objective.sample
-    point = earlier = objective.evaluate(rotations)
+    point = objective.evaluate(rotations)
     hessian, age, travelled = Hessian(point), 0, 0.0
     history: History = deque(maxlen=MEMORY)
     n_iter = 0
@@ -126,20 +122,17 @@ def minimise(objective: Objective, rotations: Array, settings: Settings) -> Solu
         step /= max(1, abs(step).max() / MAX_STEP)
 
         # Take the step, and learn from how it changes the gradient.
-        stalled = False
-        if found := _line_search(point, step):
+        found = _line_search(point, step)
+        stalled = n_iter == PATIENCE or not (found or history)
+        if found:
             step, moved = found
             change, point = moved.gradient - point.gradient, moved
             if step @ change > 0:  # L-BFGS can use only a positive curvature
                 history.append((step, change, step @ change))
             age, travelled = age + 1, travelled + abs(step).max()
-            if n_iter % PATIENCE == 0:
-                stalled, earlier = _no_better(point, earlier), point
         elif history:  # no step helps, and an outdated history may be the cause
             history.clear()
-        elif sample.real is np.float32:
-            stalled = True
-        else:
+        elif sample.real is np.float64:
             # Where views nearly coincide, the optimum is too sharp for the gradient to
             # vanish in any precision. We are there if the step promises no gain.
             gain = float(-point.gradient @ step)
@@ -151,13 +144,7 @@ def minimise(objective: Objective, rotations: Array, settings: Settings) -> Solu
         if not found or age == MAX_AGE or travelled > MAX_TRAVEL:
             hessian, age, travelled = Hessian(point), 0, 0.0
         settings.watch(point.gradient)
-    return Solution(point, n_iter, True, hessian)
-
-
-def _no_better(point: Point, earlier: Point) -> bool:
-    """Tell whether neither the loss nor the gradient has fallen."""
-    steeper = abs(point.gradient).max() > abs(earlier.gradient).max()
-    return bool(steeper and point.loss.value >= earlier.loss.value)
+    return Solution(point, n_iter, True)
 
 
 def _split(point: Point, vector: Array) -> tuple[Array, Array]:

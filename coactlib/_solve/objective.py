@@ -20,8 +20,6 @@ import numpy as np
 from .._stats import Array
 from .tiles import Sample
 
-SLIGHT = 0.1  # radians: a smaller turn hardly changes the groups or the Hessian
-
 
 class Loss(NamedTuple):
     """An objective's value and derivatives, at given rotations.
@@ -125,11 +123,6 @@ def turn(rotations: Array, angles: Array) -> Array:
     upper[:, *pairs(width)] = angles.reshape(-1, n_views).T
     A = upper - upper.mT
     return 2 * np.linalg.solve(np.eye(width) - A / 2, rotations) - rotations
-
-
-def is_near(rotations: Array, others: Array) -> bool:
-    """Tell whether no source differs by more than a slight angle between the two."""
-    return bool(abs(rotations @ others.mT - np.eye(others.shape[1])).max() < SLIGHT)
 
 
 def redistribute(values: Array, before: Array, after: Array) -> Array:

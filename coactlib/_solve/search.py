@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._stats import Array, inverse_root
+from .._stats import Array, squared_lengths, whiten_by
 from .._threads import parallel_map
 from . import assignment, classic, densities, missed, student
 from .contrast import Contrast, Negentropy
 from .lbfgs import Settings, Solution, minimise
-from .objective import Objective, is_near
+from .objective import Objective
 from .tiles import Sample
 
 DENSITIES = {"auto": Contrast, "student": student.Student, "sqrt": densities.Sqrt}
@@ -19,6 +19,7 @@ SOLVERS: dict[str, Any] = {
     "gradient": classic.gradient,
 }
 ROUGH_TOL = 0.03  # for a fit that only makes the sources recognisable
+SLIGHT = 0.1  # radians: a smaller turn hardly changes the groups
 MAX_ROUNDS = 5  # of fitting and jumping, which need not settle on real data
 # ICA first runs on every few rows. It keeps at least THINNED_ROWS for each source, and
 # THINNED_SIZE numbers in all, since fewer would save no time. It stops at THINNED_TOL,
@@ -43,8 +44,7 @@ def search(
     if options.solver != "quasi-newton" and not sample.present.all():
         raise ValueError(
             f"solver={options.solver!r} needs views of equal rank, not "
-            f"{sample.widths.tolist()}. Use the default solver, or "
-            f"n_pca={sample.widths.min()}."
+            f"{sample.widths}. Use the default solver, or n_pca={sample.widths.min()}."
         )
     start = random_start(sample, rng)
     if options.init == "ica":
@@ -77,10 +77,10 @@ def random_start(sample: Sample, rng: np.random.Generator) -> Array:
 
 def _own_axes(white: Array) -> Array:
     """Return the eigenvectors of the fourth moments, signed by the third moments."""
-    squared_lengths = np.einsum("tk,tk->t", white, white)
-    weighted = white * np.sqrt(squared_lengths)[:, None]
+    squares = squared_lengths(white)
+    weighted = white * np.sqrt(squares)[:, None]
     _, axes = np.linalg.eigh(weighted.T @ weighted)
-    return axes * np.where(squared_lengths @ white @ axes < 0, -1, 1)
+    return axes * np.where(squares @ white @ axes < 0, -1, 1)
 
 
 def separate_each_view(sample: Sample, rotations: Array, rough: Settings) -> Array:
@@ -91,17 +91,13 @@ def separate_each_view(sample: Sample, rotations: Array, rough: Settings) -> Arr
     """
     enough = max(THINNED_ROWS * sample.width, THINNED_SIZE // sample.present.size)
     if (stride := sample.n_samples // enough) > 1:
-        white = parallel_map(lambda Z: _whiten_again(Z[::stride]), sample.white)
+        white = parallel_map(
+            lambda Z: whiten_by(Z[::stride], Z[::stride]), sample.white
+        )
         thinned = Negentropy(Sample(white, sample.n_searched, sample.tol))
         found = minimise(thinned, rotations, rough._replace(tol=THINNED_TOL))
         rotations = found.point.rotations
     return minimise(Negentropy(sample), rotations, rough).point.rotations
-
-
-def _whiten_again(rows: Array) -> Array:
-    """Make some rows of a white view exactly white, without turning them."""
-    centred = rows - rows.mean(axis=0)
-    return centred @ inverse_root(centred.T @ centred / len(rows))
 
 
 def fit_jointly(
@@ -123,8 +119,8 @@ def fit_jointly(
         if isinstance(objective, Contrast):
             jumped = missed.add_missed(objective, point)
         # The assignment is slow, so skip it if these sources have just been through it.
-        was_grouped = round_ > 1 or options.init == "ica"
-        if not (was_grouped and is_near(jumped, rotations)):
+        turned = abs(jumped @ rotations.mT - np.eye(rotations.shape[1])).max()
+        if turned >= SLIGHT or (round_ == 1 and options.init != "ica"):
             jumped = assignment.regroup(objective.sample, jumped, fitted=True)
         if np.array_equal(jumped, point.rotations):
             break

@@ -171,11 +171,8 @@ def fit_nu(sample: Sample, rotations: Array) -> Array:
         return np.bincount(bins.ravel(), minlength=sample.width * len(LOG_LENGTHS))
 
     shares = sample.mean(histograms, rotations).reshape(sample.width, -1)
-    sizes, nu = sample.present.sum(axis=0), np.empty(sample.width)
-    for n in set(sizes):
-        likelihoods = shares[sizes == n] @ _log_densities(n)
-        nu[sizes == n] = NU_GRID[likelihoods.argmax(axis=1)]
-    return nu
+    tables = map(_log_densities, sample.present.sum(axis=0))
+    return NU_GRID[np.argmax(list(map(np.dot, shares, tables)), axis=1)]
 
 
 @cache

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from scipy.special import erf
 from sklearn.utils import check_scalar
 
+from .._validation import generator
+
 # Each draws n envelopes sigma with E[sigma^2] = 1.
 _ENVELOPES = {
     "paper": lambda rng, n, nu: rng.standard_normal(n) ** 2 / np.sqrt(3),
@@ -98,7 +100,7 @@ def make_coactivated(
     condition : float
         The condition number of each mixing matrix, whose singular values fall
         geometrically from 1. With 1 it is orthonormal, as in the paper.
-    random_state : int, numpy.random.Generator or None
+    random_state : int, Generator, RandomState or None
         The seed. The shared sources do not depend on ``widths`` or ``condition``.
 
     Returns
@@ -132,7 +134,7 @@ def make_coactivated(
     if not private:
         raise ValueError("private must name at least one kind of source.")
 
-    rng = np.random.default_rng(random_state)
+    rng = generator(random_state)
     groups = [
         _draw_group(rng, n_samples, kind, degrees, correlation)
         for kind, degrees, correlation in zip(

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from coactlib._validation import check_view, check_views
+from coactlib._validation import check_view, check_views, generator
 from coactlib.datasets._load import load_video
 
 Segment = slice | Sequence[int]
@@ -49,7 +49,7 @@ def video_patches(
         The number of patches in each view.
     lag : int
         The frames from one view to the next.
-    random_state : int, numpy.random.Generator or None
+    random_state : int, Generator, RandomState or None
         The seed.
 
     Returns
@@ -123,7 +123,7 @@ def signal_windows(
     segments : slice, or a list or dict of slices or (start, stop) pairs, optional
         The stretches to use, which may not overlap. Each window lies within one, so a
         segment shorter than ``length`` gives none. By default, the whole signal.
-    random_state : int, numpy.random.Generator or None
+    random_state : int, Generator, RandomState or None
         The seed, used with ``n_samples``.
 
     Returns
@@ -165,7 +165,7 @@ def _choose(available: int, n_samples: int, random_state: Seed) -> np.ndarray:
     check_scalar(n_samples, "n_samples", Integral, min_val=1)
     if n_samples > available:
         raise ValueError(f"n_samples={n_samples}, but the data holds only {available}.")
-    rng = np.random.default_rng(random_state)
+    rng = generator(random_state)
     return np.sort(rng.choice(available, n_samples, replace=False))
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import coactlib
-from coactlib import _limits
+from coactlib import _prepare
 from tools import pages
 
 TEXT = pages.prose(pages.BOOK / "api.md")
@@ -17,7 +17,7 @@ def test_it_lists_every_public_name():
 
 
 def test_it_states_the_size_limits():
-    limits = [_limits.MAX_DECOMPOSED, _limits.MAX_SEARCHED, _limits.MAX_STACKED]
+    limits = [_prepare.MAX_DECOMPOSED, _prepare.MAX_SEARCHED, _prepare.MAX_STACKED]
     assert re.findall(r"\| ([\d,]+) \|$", TEXT, re.M) == [f"{n:,}" for n in limits]
 
 

@@ -204,3 +204,21 @@ def test_a_fit_needs_no_writable_folder(tmp_path):
     )
     assert output.startswith(str(package))
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_overlapping_fits_restore_blas_with_no_outer_limit_to_do_it_for_them():
+    script = """if True:
+        from concurrent.futures import ThreadPoolExecutor
+        from threadpoolctl import threadpool_info
+        from coactlib._threads import use_threads
+        counts = lambda: [library["num_threads"] for library in threadpool_info()]
+        before, first, second = counts(), use_threads(), use_threads()
+        with ThreadPoolExecutor(1) as other:
+            first.__enter__()
+            other.submit(second.__enter__).result()
+            first.__exit__(None, None, None)
+            other.submit(second.__exit__, None, None, None).result()
+        assert counts() == before, counts()
+    """
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
