@@ -28,6 +28,18 @@ def test_the_sources_survive(fault, width, count, noise):
     assert sum(right) >= 19
 
 
+def test_a_burst_in_a_shorter_recording_goes_although_whitening_stretches_it():
+    right = 0
+    for rng in draws():
+        S = rng.laplace(size=(2000, 6))
+        first, second = ortho_group.rvs(6, size=2, random_state=rng)
+        X = S @ first * [1, 1, 1, 1, 1, 0.02] @ second
+        rows = FAULTS["A burst"](X, 0.05, rng)
+        found = ICA().fit_transform(X)
+        right += worst_match(*np.delete([S, found], rows, axis=1)) > 0.95
+    assert right >= 19
+
+
 @pytest.mark.parametrize("fault", SHARES)
 def test_the_rows_are_set_aside_and_named(fault):
     rng = np.random.default_rng(0)

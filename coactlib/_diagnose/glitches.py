@@ -62,9 +62,10 @@ def find(view: View, white: Array, pilot: Pilot) -> Array:
     # Many far rows are a burst of noise only if they are about Gaussian, and the other
     # rows can do without them. Otherwise they may be the signal, with silence between.
     # Then only those count as far that stand out even among them.
-    if rank_without < view.rank or _negentropies(sources[far]).mean() > NOISE:
-        far &= squared_lengths(sources) > far_length(white.shape[1]) ** 2
-    return _harmful_strays(sources, far)
+    burst = rank_without >= view.rank and _negentropies(sources[far]).mean() < NOISE
+    far &= burst | (squared_lengths(sources) > far_length(white.shape[1]) ** 2)
+    # Whitening can stretch a burst along one line, so that few of its rows seem stray.
+    return _harmful_strays(sources, far, many=1 / 8 if burst else 1 / 2)
 
 
 def _far_rows(white: Array) -> Array:
@@ -128,8 +129,11 @@ def _rough_sources(white: Array, pilot: Pilot) -> Array:
     return white @ pilot(shrunk).T
 
 
-def _harmful_strays(sources: Array, far: Array) -> Array:
-    """Flag the `far` rows that lie along none of the sources, if they bend them."""
+def _harmful_strays(sources: Array, far: Array, many: float) -> Array:
+    """Flag the `far` rows that lie along none of the sources, if they bend them.
+
+    If their share is above `many`, the rest lie along a source by chance, and go too.
+    """
     n_samples, width = sources.shape
     error, limit = min(3 * np.sqrt(width / n_samples), MAX_ERROR), far_length(width)
 
@@ -142,7 +146,7 @@ def _harmful_strays(sources: Array, far: Array) -> Array:
         lengths, loudest = squared_lengths(sources), abs(sources).max(axis=1)
         others, allowed = lengths - loudest**2, limit / 3 + error * loudest
         stray = stray & (lengths > limit**2) & (others > allowed**2)
-        if stray.sum() > far.sum() / 2:  # then the rest lie along a source by chance
+        if stray.sum() > many * far.sum():
             stray, others = far, lengths
         scales = np.sqrt(np.mean(sources[~stray] ** 2, axis=0))
     tolerated = HARM * np.sqrt(_negentropies(sources[~stray]))
