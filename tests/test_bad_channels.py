@@ -28,10 +28,11 @@ def test_the_sources_survive(fault, width, count, noise):
     assert sum(right) >= 19
 
 
-def test_a_burst_in_a_shorter_recording_goes_although_whitening_stretches_it():
+@pytest.mark.parametrize("length", [1000, 2000])
+def test_a_burst_in_a_shorter_recording_goes_although_whitening_stretches_it(length):
     right = 0
     for rng in draws():
-        S = rng.laplace(size=(2000, 6))
+        S = rng.laplace(size=(length, 6))
         first, second = ortho_group.rvs(6, size=2, random_state=rng)
         X = S @ first * [1, 1, 1, 1, 1, 0.02] @ second
         rows = FAULTS["A burst"](X, 0.05, rng)

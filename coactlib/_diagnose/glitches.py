@@ -22,7 +22,8 @@ MAX_ERROR = 0.2  # radians: a row that is further from every source is no event
 # In white data every variance is 1, and HARM is the least change to one that matters.
 HARM = 0.1
 WILD = 4  # a standard score that an ordinary value hardly reaches
-NOISE = 0.012  # a negentropy of about a third of a Laplace source's
+# A negentropy of a third of a Laplace source's. Chance adds about 1 / rows to any.
+NOISE = 0.012
 PILOT = lbfgs.Settings(tol=1e-3)
 SHRINKINGS = 30  # at most, since a source that is nearly always silent never settles
 
@@ -62,10 +63,11 @@ def find(view: View, white: Array, pilot: Pilot) -> Array:
     # Many far rows are a burst of noise only if they are about Gaussian, and the other
     # rows can do without them. Otherwise they may be the signal, with silence between.
     # Then only those count as far that stand out even among them.
-    burst = rank_without >= view.rank and _negentropies(sources[far]).mean() < NOISE
+    gaussian = _negentropies(sources[far]).mean() < NOISE + 1 / far.sum()
+    burst = gaussian and rank_without >= view.rank
     far &= burst | (squared_lengths(sources) > far_length(white.shape[1]) ** 2)
     # Whitening can stretch a burst along one line, so that few of its rows seem stray.
-    return _harmful_strays(sources, far, many=1 / 8 if burst else 1 / 2)
+    return _harmful_strays(sources, far, many=0.05 if burst else 0.5)
 
 
 def _far_rows(white: Array) -> Array:
@@ -125,8 +127,7 @@ def _rough_sources(white: Array, pilot: Pilot) -> Array:
         white = whiten_by(shrunk, white)
         if (squared_lengths(white) < (1 + HARM) * lengths).all():
             break
-    shrunk = whiten_by(shrunk, shrunk)
-    return white @ pilot(shrunk).T
+    return white @ pilot(whiten_by(shrunk, shrunk)).T
 
 
 def _harmful_strays(sources: Array, far: Array, many: float) -> Array:
