@@ -5,12 +5,14 @@ its internals, so its version is pinned.
 """
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from itertools import count, zip_longest
 from unittest.mock import patch
 
 import pytest
+from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell, IPyNbFile
 
@@ -87,10 +89,17 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         item.raise_cell_error("\n".join(problems))
 
 
+def _warns(output: NotebookNode) -> bool:
+    """Tell whether an output is a warning, Python's own or `plot.print_warnings`'s."""
+    printed = re.search(r"^\w*Warning: ", output.get("text", ""), re.M)
+    return output.get("name") == "stderr" or bool(printed)
+
+
 def _problems(item: IPyNbCell) -> list[str]:
     if isinstance(item, Unstored):
-        warned = [out.text for out in item.test_outputs if out.get("name") == "stderr"]
-        return [f"The code warns: {text}" for text in warned]
+        return [
+            f"The code warns: {out.text}" for out in item.test_outputs if _warns(out)
+        ]
     if item.cell.execution_count is None and item.cell.source.strip():
         return ["The cell has no stored run. Store one with `make refresh`."]
 

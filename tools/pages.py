@@ -61,6 +61,17 @@ def prose(path: Path) -> str:
     return "\n\n".join(c.source for c in read(path).cells if c.cell_type == "markdown")
 
 
+def words(text: str) -> int:
+    """Count the words of Markdown.
+
+    A formula within a sentence is one word. Displayed equations, the addresses of
+    links and marks such as a table's rules are none.
+    """
+    text = re.sub(r"\$\$.*?\$\$|(?<=\])\(.*?\)", " ", text, flags=re.S)
+    text = re.sub(r"\$.*?\$", "x", text, flags=re.S)
+    return sum(bool(re.search(r"\w", token)) for token in text.split())
+
+
 def pages(folder: Path = BOOK) -> list[Path]:
     """List the book's pages."""
     return sorted([*folder.glob("*.md"), *folder.glob("*.ipynb")])

@@ -12,6 +12,7 @@ from coactlib.plot._scalp import scalp
 from coactlib.plot._sources import correlations, energy_correlations, sources
 from coactlib.plot._stability import stability
 from coactlib.plot._summary import summary
+from coactlib.plot._warnings import print_warnings
 from coactlib.plot.slider import slider
 from coactlib.plot.style import VIEW_COLORS, use_style
 
@@ -22,6 +23,7 @@ __all__ = [
     "energy_correlations",
     "gallery",
     "pairs",
+    "print_warnings",
     "scalp",
     "scree",
     "slider",

@@ -61,6 +61,24 @@ def test_has_the_parts_of_a_chapter(path):
 
 
 @each(CHAPTERS)
+def test_has_at_most_3500_words_before_its_exercises(path):
+    assert pages.words(pages.prose(path).split("\n## Exercises\n")[0]) <= 3500
+
+
+def test_the_whole_book_shows_at_most_ten_lines_that_handle_warnings():
+    shown = [
+        (path.stem, line)
+        for path in NOTEBOOKS
+        for cell in pages.read(path).cells
+        if cell.cell_type == "code"
+        and "hide-input" not in cell.metadata.get("tags", [])
+        for line in cell.source.splitlines()
+        if re.search(r"warnings[.(]", line)
+    ]
+    assert len(shown) <= 10, shown
+
+
+@each(CHAPTERS)
 def test_has_four_exercises_each_with_a_solution(path):
     exercises = re.split(r"^\*\*Exercise ", pages.prose(path), flags=re.M)[1:]
     assert len(exercises) >= 4

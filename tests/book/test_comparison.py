@@ -42,6 +42,7 @@ CASES = {
     "missing figure": (CURVE, "curve(1.0)", "", "Cell outputs differ"),
 }
 SOLUTIONS = ["assert len(x) == 400", "assert len(x) == 401", "np.log(x)"]
+SOLUTIONS.append("plot.print_warnings()\nnp.sqrt(x - 100)")
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +115,7 @@ def test_solutions_run_in_the_chapters_namespace(complaints):
     assert complaints["edited", "Exercise 1.1"] is None
     assert "AssertionError" in complaints["edited", "Exercise 1.2"]
     assert "The code warns" in complaints["edited", "Exercise 1.3"]
+    assert "The code warns: RuntimeWarning" in complaints["edited", "Exercise 1.4"]
 
 
 def test_hidden_checks_run_in_their_places(complaints):

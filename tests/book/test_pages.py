@@ -33,3 +33,8 @@ def test_algorithms_and_checks_are_labels():
     assert pages.definitions(text) == [("Algorithm", "3.1"), ("Check", "3.2")]
     found = [label for label, *_ in pages.mentions("Algorithms 3.1 and 4.1, Check 3.2")]
     assert found == [("Algorithm", "3.1"), ("Algorithm", "4.1"), ("Check", "3.2")]
+
+
+def test_words_leave_out_what_nobody_reads_as_a_word():
+    text = "## A title\n\nLet $a + b$ be [so](a.md#b c):\n\n$$x = y$$\n\n| one | - |"
+    assert pages.words(text) == 7  # A title, Let x be so, one
