@@ -117,10 +117,10 @@ def check_view(X: Any, name: str = "X", column: bool = False) -> Array:
         remedy = "Drop those rows or fill them in."
         if not np.isfinite(X[:, j]).any():
             remedy = "That column holds no number: drop it."
-        raise ValueError(
-            f"{name} contains {cause}, first at row {row}, column "
-            f"{column_label(labels, j)}. {remedy}"
-        )
+        elif cause == "NaN":
+            remedy += " Exercise 16.7 of the book shows how to fill them."
+        place = f"row {row}, column {column_label(labels, j)}"
+        raise ValueError(f"{name} contains {cause}, first at {place}. {remedy}")
     return X
 
 

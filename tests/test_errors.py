@@ -58,6 +58,19 @@ def test_unusable_values(kind, bad, cause):
         kind().fit(data)
 
 
+@pytest.mark.parametrize(
+    "bad, ending",
+    [
+        (spoilt(np.nan), r"Drop those rows or fill them in\. Exercise [\d.]+ of .*"),
+        (spoilt(np.inf), r"Drop those rows or fill them in\."),
+        (X * [1, np.nan, 1, 1], r"That column holds no number: drop it\."),
+    ],
+)
+def test_only_a_gap_that_can_be_filled_points_to_the_exercise(bad, ending):
+    with pytest.raises(ValueError, match=f"{ending}$"):
+        PCA().fit(bad)
+
+
 @each(SINGLE)
 @pytest.mark.parametrize("signal", [X[:, 0], pd.Series(X[:, 0])])
 def test_one_signal_alone_is_no_table(kind, signal):
