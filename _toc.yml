@@ -44,10 +44,12 @@ parts:
   - caption: Appendices
     chapters:
       - file: book/methods
+      - file: book/guide-to-designs
       - file: book/glossary
       - file: book/notation
       - file: book/primer
       - file: book/api
+      - file: book/library-internals
       - file: book/claims
       - file: book/benchmarks
       - file: book/data

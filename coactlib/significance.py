@@ -152,7 +152,8 @@ def coupling_test(
     A clone of the estimator is fitted to half of the rows. On the other half,
     correlation and energy correlation of either sign are compared with what chance
     would give. If the clone sets glitches aside, those of the other half are skipped
-    too. Chapter 12 of the book derives every step.
+    too. Chapter 12 of the book explains the test, Section L.7 its finer rules, and
+    Sections G.1 to G.5 its use with trials, tables and rhythms.
 
     Parameters
     ----------

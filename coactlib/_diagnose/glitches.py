@@ -2,7 +2,7 @@
 
 Heavy tails and rare events do no harm, since their far rows lie along the sources. A
 glitch lies along none, and as sources must be uncorrelated, it bends them all. This is
-Algorithm 5.3 of the book, and `find` has its steps.
+the algorithm in Section L.4 of the book, and `find` has its steps.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,7 @@
 Each block of rows has its share of the objective's gradient. Divided by the Hessian,
 that is how far the block turns the sources, and the squares of those angles add up to
 their variance (the infinitesimal jackknife). Blocks allow for rows that are not
-independent. Section 5.6 of the book has the idea.
+independent. Section L.3 of the book explains each step.
 """
 
 import numpy as np

@@ -1,4 +1,7 @@
-"""Ask whether long blocks of rows agree about a coupling (Section 12.5 of the book)."""
+"""Ask whether long blocks of rows agree about a coupling.
+
+Section 12.5 of the book gives the idea, and Section L.7 the safeguards and thresholds.
+"""
 
 import numpy as np
 from scipy.fft import fft

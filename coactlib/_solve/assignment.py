@@ -1,4 +1,4 @@
-"""Decide which source of each view belongs to which group (Section 10.4 of the book).
+"""Decide which source of each view belongs to which group (Sections 10.4 and L.5).
 
 A smooth search cannot move a source from one group to another, since every path leads
 through mixtures. With the other views held fixed, though, the best order of one view's

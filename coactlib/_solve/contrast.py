@@ -17,13 +17,13 @@ from .objective import Loss, Objective, Point
 
 OWN_WEIGHT = 0.5  # more neglects the couplings of real data; less costs precision
 
-# The own term (Section 5.5)
+# The own term (Section 5.5; its constants are in Section L.1)
 # The variances of r and y / r for a standard normal y, less what 1, y and y^2 explain.
 VARIANCES = np.array([0.0056954596421, 0.0252187882793])[:, None, None]
 SKEW_WEIGHT = 1 / 3  # 0.4 can mix a rhythm with its harmonic, and 0.25 binary sources
 KNEE = 0.008  # the book's J_0: well beyond it, the own term grows as a square root
 
-# The shared term (Section 11.5)
+# The shared term (Sections 11.5 and L.6)
 # With less, noisy sensors win over a weak source that they share. More costs precision.
 CORRELATION_WEIGHT = 6
 MARGIN = 2.5  # c0 is this times the largest correlation that CCA finds in pure noise

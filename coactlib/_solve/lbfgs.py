@@ -10,7 +10,7 @@ small block for each pair of groups (k, m). Its entry for the views i and j is
     E[slope[i, j, k] y[i, m] y[j, m]] + E[slope[i, j, m] y[i, k] y[j, k]],
 
 less ``cross[i, k, k] + cross[i, m, m]`` if i = j. Here ``slope[i, j, k]`` is the
-derivative of ``score[i, k]`` by ``y[j, k]``. For one view this is Section 5.4.
+derivative of ``score[i, k]`` by ``y[j, k]``. For one view this is Section L.1.
 """
 
 from collections import deque

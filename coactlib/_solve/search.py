@@ -1,4 +1,4 @@
-"""The steps from a random start to a fitted model: Algorithm 11.1 of the book."""
+"""The steps from a random start to a fitted model: Algorithm 11.1 and Section L.5."""
 
 from typing import Any, NamedTuple
 

@@ -118,6 +118,7 @@ def test_it_finds_the_coupled_dipoles_and_their_kind_of_coupling():
     assert abs(study.result.correlation[0, 0, 1]) < 0.1
 
 
-def test_it_finds_no_coupling_where_there_is_none():
+def test_it_finds_no_coupling_in_these_unrelated_dipoles():
+    # Not so in every simulation: leakage can raise a false alarm (Section 14.6).
     record(shared=0, seed=0)
     assert run_recipe().result.pvalue_component.min() > 0.05
