@@ -32,11 +32,12 @@ def regroup(sample: Sample, rotations: Array, fitted: bool) -> Array:
 
 
 def cross_dependence(sample: Sample, rotations: Array) -> Array:
-    """Measure the dependence between any two sources of different views, Eq. (10.8).
+    """Measure the dependence between any two sources of different views.
 
-    It is the sum of four squared correlations: between the contrast's two features, y
-    and sqrt(1 + y^2), of one source and those of the other. The shared term weighs
-    those four unequally, and in this role would lose more of the faint groups.
+    This is the book's pairing gain, Eq. (10.8). It is the sum of four squared
+    correlations: between the contrast's two features, y and sqrt(1 + y^2), of one
+    source and those of the other. The shared term weighs those four unequally, and in
+    this role would lose more of the faint groups.
 
     Returns
     -------

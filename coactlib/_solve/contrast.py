@@ -72,11 +72,11 @@ def own_terms(moments: Array) -> tuple[Array, Array]:
 def shared_terms(S: Array, widths: Array, n_samples: int) -> tuple[float, Array]:
     """Return the sum of the groups' shared terms, and its derivative by `S`.
 
-    With v = Var(r) + RIDGE, two sources i and j of a group can be linked in three ways:
+    With u = Var(r) + RIDGE, two sources i and j of a group can be linked in three ways:
 
         c    = E[y_i y_j]                                        correlation
-        e    = (Cov(r_i, r_j) - IMPLIED c^2) / sqrt(v_i v_j)     coactivation
-        f_ij = Cov(y_i, r_j) / sqrt(v_j)                         a value follows a size
+        e    = (Cov(r_i, r_j) - IMPLIED c^2) / sqrt(u_i u_j)     coactivation
+        f_ij = Cov(y_i, r_j) / sqrt(u_j)                         a value follows a size
 
     With n views, the shared term is the sum over their pairs of
 
@@ -99,8 +99,8 @@ def shared_terms(S: Array, widths: Array, n_samples: int) -> tuple[float, Array]
     y, r = slice(n), slice(n, None)
     c0 = MARGIN * np.add.outer(widths**0.5, widths**0.5) / n_samples**0.5
     between = S * np.tile(1 - np.eye(n), (2, 2))  # no view is paired with itself
-    v = np.einsum("kii->ki", S[:, r, r]) + RIDGE
-    scale_f = 1 / np.sqrt(v[:, None])
+    u = np.einsum("kii->ki", S[:, r, r]) + RIDGE
+    scale_f = 1 / np.sqrt(u[:, None])
     scale_e = scale_f * scale_f.mT
 
     c = between[:, y, y]
@@ -117,8 +117,8 @@ def shared_terms(S: Array, widths: Array, n_samples: int) -> tuple[float, Array]
     by_S[:, y, y] -= 2 * IMPLIED * c * by_S[:, r, r]  # and through e
     by_S[:, y, r] = weight_r * f * scale_f  # by Cov(y_i, r_j), through f
     by_S[:, r, y] = by_S[:, y, r].mT
-    sizes = np.arange(n, 2 * n)  # by Var(r_i), through the v_i in all its e and f
-    by_S[:, sizes, sizes] = -weight_r * (e**2 + f**2).sum(axis=1) / v
+    sizes = np.arange(n, 2 * n)  # by Var(r_i), through the u_i in all its e and f
+    by_S[:, sizes, sizes] = -weight_r * (e**2 + f**2).sum(axis=1) / u
     # Every pair was counted twice, as (i, j) and as (j, i).
     return pairs.sum() / 2, by_S / 2
 
