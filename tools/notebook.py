@@ -107,8 +107,13 @@ def alt_text(cell: NotebookNode) -> str:
 
 
 def faults(notebook: NotebookNode) -> list[str]:
-    """List the stored errors, warnings, progress bars, paths and memory addresses."""
-    found = []
+    """List merged cells, and stored errors, warnings, progress bars and addresses."""
+    # An apostrophe in a solution's docstring makes jupytext miss the end of its cell.
+    found = [
+        f"Two cells have merged. Look for an apostrophe in a docstring: {cell.source}"
+        for cell in notebook.cells
+        if "\n# %%" in cell.source
+    ]
     for output in (out for cell in notebook.cells for out in cell.get("outputs", [])):
         text = output.get("text") or output.get("data", {}).get("text/plain", "")
         if output.output_type == "error":

@@ -166,3 +166,14 @@ def test_an_unclean_output_is_a_fault(stored, output):
     unclean = pages.read(stored)
     unclean.cells[0].outputs = [nbformat.from_dict(output)]
     assert len(notebook.faults(unclean)) == 1
+
+
+def test_cells_that_merge_when_a_draft_is_read_are_a_fault():
+    def draft(docstring):
+        cells = [f'```python\ndef f():\n    """{docstring}"""\n```', "The next cell"]
+        text = "\n".join(f'# %% [markdown]\n"""\n{cell}\n"""\n' for cell in cells)
+        return jupytext.reads(text, "py:percent")
+
+    assert notebook.faults(draft("Return the mean of a view.")) == []
+    [fault] = notebook.faults(draft("Return a view's mean."))
+    assert "merged" in fault
