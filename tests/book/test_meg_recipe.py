@@ -25,7 +25,8 @@ N_SOURCES = 20
 COUPLED_HERTZ = (10, 20)
 BROKEN = "MEG 0111"
 
-# The chapter explains both: a cosine and a sine tie, and loud bursts look like glitches.
+# The chapter explains both warnings: a cosine and a sine tie, and loud bursts look
+# like glitches.
 pytestmark = [
     pytest.mark.filterwarnings("ignore:Components .* too near to Gaussian"),
     pytest.mark.filterwarnings("ignore:Outliers in view"),
