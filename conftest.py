@@ -7,7 +7,7 @@ import coactlib  # noqa: F401
 
 pytest_plugins = ["tools.nbval_plugin"]
 # tests/book/test_assignments.py grades these
-collect_ignore = ["book/assignments", "tests/book/first_release"]
+collect_ignore = ["book/assignments", "tests/book/released_masters"]
 
 plt.switch_backend("agg")
 

@@ -12,9 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader.nbgraderformat import ValidationError
 
-from tools import grading, handouts, pages
+from tools import grading, handouts, pages, roles
 
 MASTERS = pages.ASSIGNMENTS / "masters"
 
@@ -47,10 +46,10 @@ def grade_folder(master: Path, folder: Path, seconds: int) -> None:
         )
     to.mkdir()
     columns = {
-        name: f"{_as_text(name)} /{grading.role(cell)['points']:g}"
-        for name, cell in grading.questions(blank).items()
+        name: f"{_as_text(name)} /{roles.role(cell)['points']:g}"
+        for name, cell in roles.questions(blank).items()
     }
-    possible = sum(grading.role(c)["points"] for c in grading.checks(blank).values())
+    possible = sum(roles.role(c)["points"] for c in roles.checks(blank).values())
     # Excel needs the byte-order mark. A file's name may hold bytes that are no text.
     with (to / "grades.csv").open(
         "w", encoding="utf-8-sig", errors="backslashreplace", newline=""
@@ -60,7 +59,7 @@ def grade_folder(master: Path, folder: Path, seconds: int) -> None:
         for path in submissions:
             name = path.relative_to(folder).as_posix()
             marks, note = _grade_file(path, blank, seconds, to / name)
-            earned = [marks.get(check) for check in grading.checks(blank)]
+            earned = [marks.get(check) for check in roles.checks(blank)]
             total = None if None in earned else sum(filter(None, earned))
             row = [_number(mark) for mark in (total, *map(marks.get, columns))]
             table.writerow([_as_text(name), *row, note])
@@ -80,8 +79,8 @@ def _grade_file(
     if copy.suffix != ".ipynb":
         copy = Path(f"{copy}.ipynb")
     try:
-        notebook = grading.restore(json.loads(path.read_bytes()), blank)
-        marks, notes = grading.run(notebook, blank, seconds)
+        notebook, changes = grading.restore(json.loads(path.read_bytes()), blank)
+        marks, mishaps = grading.run(notebook, seconds)
         copy.parent.mkdir(parents=True, exist_ok=True)
         pages.write(notebook, copy)
     except UnicodeDecodeError:
@@ -92,7 +91,7 @@ def _grade_file(
         return {}, f"not graded: {error}"
     except Exception as error:  # whatever one file does, the others get their marks
         return {}, f"not graded: {type(error).__name__}: {str(error)[:200]!r}"
-    return marks, "; ".join(notes)
+    return marks, "; ".join(changes + mishaps)
 
 
 def _number(mark: float | None) -> str:
@@ -127,7 +126,7 @@ def _from_master(path: Path, make: Callable[[Path], NotebookNode]) -> NotebookNo
     """Make a notebook from a master, or stop and say what is wrong with it."""
     try:
         notebook = make(path)
-    except (OSError, ValueError, RuntimeError, ValidationError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         sys.exit(f"The master {path} has a fault: {error}")
     except (AssertionError, AttributeError, TypeError) as error:  # nbformat's, mostly
         sys.exit(f"The master {path} is damaged: a field is lost or wrong ({error!r}).")

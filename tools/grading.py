@@ -8,54 +8,24 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode, v4
 from nbgrader import preprocessors, utils
 
-Cells = dict[str, NotebookNode]
+from tools.isolation import OPENING
+from tools.roles import is_check, label, named, questions, role
+
 Marks = dict[str, float | None]  # None is for the teacher to fill in
+
+# Errors that a right method meets when something is missing from where it is graded.
+_MISSING = {"NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError"}
 
 
 class WrongNotebook(Exception):
     """The file is not an answer to this assignment."""
 
 
-def role(cell: NotebookNode) -> dict[str, Any]:
-    """Return what nbgrader knows of a cell."""
-    return cell.metadata.get("nbgrader", {})
-
-
-def label(cell: NotebookNode, number: int) -> str:
-    """Return what to call a cell in a message: its name, or else its number."""
-    return str(role(cell).get("grade_id", number))
-
-
-def named(notebook: NotebookNode) -> Cells:
-    """Return the cells that have a role, by name."""
-    return {role(c)["grade_id"]: c for c in notebook.cells if "grade_id" in role(c)}
-
-
-def questions(notebook: NotebookNode) -> Cells:
-    """Return the cells that carry marks."""
-    cells = named(notebook).items()
-    return {n: c for n, c in cells if utils.is_grade(c) or utils.is_task(c)}
-
-
-def checks(notebook: NotebookNode) -> Cells:
-    """Return the questions that are marked by running them."""
-    cells = named(notebook).items()
-    return {n: c for n, c in cells if utils.is_grade(c) and not utils.is_solution(c)}
-
-
-def apply(notebook: NotebookNode, *steps: Preprocessor) -> NotebookNode:
-    """Pass a notebook through some of nbgrader's steps."""
-    for step in steps:
-        notebook, _ = step.preprocess(notebook, {})
-    return notebook
-
-
-def restore(submitted: Any, blank: NotebookNode) -> NotebookNode:
-    """Return a student's cells, from parsed JSON, with the blank's locked ones.
+def restore(submitted: Any, blank: NotebookNode) -> tuple[NotebookNode, list[str]]:
+    """Join a student's cells, from parsed JSON, to the blank's. Return notes too.
 
     Only text and pasted pictures are taken over, so no stored output, tag or other
     metadata can earn a mark.
@@ -76,19 +46,35 @@ def restore(submitted: Any, blank: NotebookNode) -> NotebookNode:
     if not any(utils.is_solution(ours[name]) for name in places):
         raise WrongNotebook("it has none of this assignment's answer cells")
 
+    edited = {}
     for name, index in places.items():
         theirs, cells[index] = cells[index], ours[name]
         if utils.is_solution(ours[name]):
             ours[name].source = theirs.source
             if "attachments" in theirs and ours[name].cell_type == "markdown":
                 ours[name].attachments = theirs.attachments
+        elif _lines(theirs) - _lines(ours[name]):
+            edited[name] = theirs
     position = len(cells)
     for name, cell in reversed(ours.items()):  # a lost check goes before the next cell
         if name in places:
             position = cells.index(cell)
         elif not utils.is_solution(cell):  # a blank answer could undo their code
             cells.insert(position, cell)
-    return v4.new_notebook(cells=cells, metadata=deepcopy(blank.metadata))
+    for name, theirs in edited.items():  # their answers may need what they added
+        if not is_check(ours[name]):
+            cells.insert(cells.index(ours[name]), theirs)
+    # The first such cell decides, and ours knows the hidden checks.
+    cells[:0] = [deepcopy(c) for c in blank.cells if c.source.startswith(OPENING)]
+
+    notebook = v4.new_notebook(cells=cells, metadata=deepcopy(blank.metadata))
+    missing = [name for name in ours if name not in named(notebook)]
+    notes = {"answer cells missing": missing, "locked cells edited": edited}
+    return notebook, [f"{k}: {' '.join(names)}" for k, names in notes.items() if names]
+
+
+def _lines(cell: NotebookNode) -> set[str]:
+    return {line.strip() for line in cell.source.split("\n")} - {""}
 
 
 def _plain(cell: dict[str, Any], id: str) -> NotebookNode:
@@ -99,32 +85,39 @@ def _plain(cell: dict[str, Any], id: str) -> NotebookNode:
     return v4.new_markdown_cell(source, id=id, **pictures)
 
 
-def run(
-    notebook: NotebookNode, blank: NotebookNode, seconds: int
-) -> tuple[Marks, list[str]]:
+def run(notebook: NotebookNode, seconds: int) -> tuple[Marks, list[str]]:
     """Run a restored submission in place. Return its marks, and notes on them."""
     finished = _execute(notebook, seconds)
-    apply(
-        notebook,
-        preprocessors.IgnorePattern(pattern=".*"),  # or a mere warning fails a check
-        preprocessors.LimitOutput(),
-    )
+    preprocessors.LimitOutput().preprocess(notebook, {})
     unreached = [c for c in notebook.cells[finished:] if not utils.is_solution(c)]
     marks = {
-        name: utils.determine_grade(cell)[0]
+        name: _mark(cell)
         for name, cell in questions(notebook).items()
         if utils.is_grade(cell) and cell not in unreached
     }
-    notes = []
-    if missing := [name for name in named(blank) if name not in named(notebook)]:
-        notes.append(f"answer cells missing: {' '.join(missing)}")
+    notes, reported = [], set()
     for index, cell in enumerate(notebook.cells):
         where = f"cell {label(cell, index + 1)}"
-        if any(o.get("ename") == "CellTimeoutError" for o in cell.get("outputs", [])):
-            notes.append(f"{where} ran out of time")
+        for error in _errors(cell):
+            if error.ename == "CellTimeoutError":
+                notes.append(f"{where} ran out of time")
+            elif error.ename in _MISSING and error.evalue not in reported:
+                reported.add(error.evalue)
+                notes.append(f"{where} raised {error.ename}: {error.evalue[:100]!r}")
         if index == finished:
             notes.append(f"Python died or hung at or just before {where}")
     return marks, notes
+
+
+def _mark(cell: NotebookNode) -> float | None:
+    """Return a question's mark. What a check prints or shows does not matter."""
+    if is_check(cell) and cell.cell_type == "code":
+        return 0 if _errors(cell) else role(cell)["points"]
+    return utils.determine_grade(cell)[0]  # 0 for an untouched answer, or else None
+
+
+def _errors(cell: NotebookNode) -> list[NotebookNode]:
+    return [out for out in cell.get("outputs", []) if out.output_type == "error"]
 
 
 def _execute(notebook: NotebookNode, seconds: int) -> int:

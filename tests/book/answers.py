@@ -13,6 +13,7 @@ SWEEPS = "for _ in range(10):"
 EVERY = "np.transpose(np.triu_indices(Y.shape[1], 1))"
 LAGGED = "Z[:-lag].T @ Z[lag:]"
 AMUSE = "np.linalg.eigh(lagged + lagged.T).eigenvectors"
+MEANS = "X1 - X1.mean(axis=0), X2 - X2.mean(axis=0)"
 REGRESS = "np.linalg.solve(X1.T @ X1, X1.T @ (X2 @ w2))"
 SINGULAR = "np.linalg.svd(first.T @ second, compute_uv=False)"
 DENSITY = "np.logaddexp(*log_joint(S, p, quiet, loud, rho))"
@@ -34,6 +35,16 @@ PATCHES = "return left, right, frame"
 CORRELATE = "return (first * second).mean(axis=0)"
 SHUFFLE = "rng.permutation(order[frame == number])"
 ERROR = "np.sqrt((len(values) - 1) * np.var(values))"
+
+
+def ignoring_rng(call):
+    """Return two wrong answers, whose call uses a generator of their own."""
+    kept = "globals().setdefault('own', np.random.default_rng(0))."
+    return [
+        (call, call.replace("rng.", "np.random.default_rng()."), "everything from rng"),
+        (call, call.replace("rng.", kept), "everything from rng"),
+    ]
+
 
 WRONG = {
     "axes": [
@@ -92,11 +103,18 @@ WRONG = {
         (f"Z @ {AMUSE}", f"(Z @ {AMUSE})[lag:]", "should have .20000, 3"),
     ],
     "turns": [
-        ("X1 - X1.mean(axis=0), X2 - X2.mean(axis=0)", "X1, X2", "subtract the means"),
+        (MEANS, "X1, X2", "subtract the means"),
         (REGRESS, "X1.T @ (X2 @ w2)", "least squares"),
         ("range(100)", "range(1)", "100 turns"),
         ("(X2 @ w2).std()", "np.linalg.norm(w2)", "variance 1"),
         ("return w1, w2", "return X1 @ w1, X2 @ w2", "should have .3,"),
+        (
+            MEANS,
+            f"(np.linalg.qr(X).Q * 500**0.5 for X in ({MEANS}))",
+            "map the weights",
+        ),
+        (MEANS, f"(X / X.std(axis=0) for X in ({MEANS}))", "map the weights back"),
+        ("(X2 @ w2).std()", "np.mean((X2 @ w2) ** 2)", "Scale both"),
         ("return w1, w2", "canonical_correlations(X1, X2)", "without svd"),
         ("return w1, w2", "import coactlib; coactlib.CCA().fit([X1, X2])", "coactlib"),
     ],
@@ -107,6 +125,8 @@ WRONG = {
         ("R in residuals", "R in [residuals[0], X2]", "both views"),
         ("np.linalg.qr(R).Q", "R / np.linalg.norm(R, axis=0)", "whiten them"),
         (SINGULAR, f"{SINGULAR} ** 2", "squares"),
+        (SINGULAR, f"{SINGULAR} * (len(X1) - 1) / len(X1)", "0.9975 times .* T - 1"),
+        ("first.T @ second", "first.T @ second * 400 / 399", "1.0025 times"),
         (SINGULAR, "canonical_correlations(*residuals)", "without subspace_angles"),
     ],
     "density": [
@@ -193,6 +213,7 @@ WRONG = {
             "abs(draws - np.mean(draws)) >= abs(observed - np.mean(draws))",
             "one-s",
         ),
+        *ignoring_rng("rng.permutation(trials)"),
         (ENERGIES, "a**2, b**2", "log.1 . y.2"),
         (ENERGIES, "a, b", "energy correlation"),
         (
@@ -216,6 +237,10 @@ WRONG = {
         (".reshape(T, -1)", ".mT.reshape(T, -1)", "row by row"),
         (".reshape(T, -1)", "", "should have .2000, 4"),
         (PATCHES, "return left, right, top", "frame that each row came from"),
+        *ignoring_rng("rng.integers(n_frames"),
+        *ignoring_rng("rng.integers(height"),
+        *ignoring_rng("rng.integers(width"),
+        ("rng.integers", "np.random.randint", "nothing from np.random"),
     ],
     "coactivation": [
         ("log1p(standardise(Y)", "log1p(((Y - Y.mean()) / Y.std(axis=0))", "own mean"),
@@ -238,6 +263,8 @@ WRONG = {
         ("in np.unique(frame)", "in range(frame.max())", "frame 40 are not shuffled"),
         (SHUFFLE, "np.roll(order[frame == number], rng.integers(99))", "not shuffled"),
         ("rng.permutation", "np.random.default_rng(0).permutation", "draw from rng"),
+        ("rng.permutation", "np.random.permutation", "nothing from np.random"),
+        *ignoring_rng(SHUFFLE),
     ],
     "error": [
         ("(len(values) - 1) * ", "", "multiplies a sum"),
@@ -343,6 +370,7 @@ RIGHT = {
         ("for view in Y:", "for view in Y[::-1]:"),
         (PLANES, f"{PLANES}[::-1]"),
         ("w[:, columns])", "weights(Y)[:, columns])"),
+        (".mean(axis=0).sum()", ".mean(axis=0).sum() * -1"),  # only `cost` is wrong
     ],
     "match": [
         (MATCH, "return order.tolist(), float(np.trace(correlations[:, order]))"),
@@ -358,6 +386,7 @@ RIGHT = {
         (DRAW, "(a * rng.permutation(b)).sum()"),
         (DRAW, "products[np.argsort(rng.random(len(a))), trials].sum()"),
         (COUNT, "np.array(draws) > observed - 1e-9"),
+        ("rng.permutation", "rng.spawn(1)[0].permutation"),
     ],
     "holm": [
         ("adjusted.clip(max=1)", "[min(p, 1) for p in adjusted]"),

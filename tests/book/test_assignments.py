@@ -1,6 +1,5 @@
 """The assignments run as handed out, and earn the marks that their pages state."""
 
-import csv
 import re
 
 import matplotlib.pyplot as plt
@@ -8,8 +7,10 @@ import numpy as np
 import pytest
 from scipy.stats import kurtosis
 
+from coactlib import datasets
+from tests.book.masters import filled_in, grade, total
 from tools import assignments, handouts, pages
-from tools.grading import role
+from tools.roles import role
 
 NAMES = ["1-unmixing", "2-two-views", "3-many-views", "4-a-study"]
 each = pytest.mark.parametrize("name", NAMES)
@@ -19,66 +20,39 @@ def master(name):
     return assignments.MASTERS / f"{name}.ipynb"
 
 
-def submission(name, old="", new=""):
-    """Fill in the student version with the master's answers, after one edit."""
-    notebook = pages.read(pages.ASSIGNMENTS / f"{name}.ipynb")
-    solved = {cell.id: cell.source for cell in pages.read(master(name)).cells}
-    answers = [cell for cell in notebook.cells if role(cell).get("solution")]
-    assert any(old in solved[cell.id] for cell in answers), "the edit changes nothing"
-    for cell in answers:
-        cell.source = solved[cell.id].replace(old, new)
-    return notebook
-
-
-def grade(name, notebook, folder):
-    """Return a notebook's row of marks, from the teacher's command."""
-    (folder / "class").mkdir()
-    pages.write(notebook, folder / "class" / "student.ipynb")
-    assignments.grade_folder(master(name), folder / "class", seconds=300)
-    with open(folder / "class-graded" / "grades.csv", encoding="utf-8-sig") as file:
-        [row] = csv.DictReader(file)
-    del row["file"]
-    return row
-
-
-def total(row):
-    (heading, earned), *_ = row.items()
-    return float(earned), float(heading.split("/")[1])
-
-
 @each
 def test_the_solution_earns_full_marks(name, tmp_path):
-    notebook = submission(name)
+    notebook = filled_in(master(name))
     for cell in notebook.cells:
         if cell.id in ("analysis", "figures"):  # the teacher's to mark, and run below
             cell.source = "pass"
-    marks = grade(name, notebook, tmp_path)
+    marks = grade(master(name), notebook, tmp_path)
     earned, possible = total(marks)
     assert earned == possible >= 40 and marks["note"] == ""
 
 
 def test_an_untouched_notebook_earns_none(tmp_path):
     untouched = pages.read(pages.ASSIGNMENTS / "4-a-study.ipynb")
-    marks = grade("4-a-study", untouched, tmp_path)
+    marks = grade(master("4-a-study"), untouched, tmp_path)
     assert marks.pop("note") == "" and set(marks.values()) == {"0"}
 
 
 def test_a_mistake_loses_the_marks_of_its_check_alone(tmp_path):
-    notebook = submission("3-many-views", "return orders", "return np.argsort(orders)")
-    marks = grade("3-many-views", notebook, tmp_path)
+    path = master("3-many-views")
+    notebook = filled_in(path, "return orders", "return np.argsort(orders)")
+    marks = grade(path, notebook, tmp_path)
     assert total(marks) == (58, 70) and marks["couple /12"] == "0"
 
 
 def run_master(name):
     code = [c.source for c in pages.read(master(name)).cells if c.cell_type == "code"]
-    namespace = {}
     with plt.rc_context():
-        exec("\n".join(code), namespace)
-    return namespace
+        exec("\n".join(code), {})
 
 
 def test_the_comparison_shows_what_its_model_answer_says(capsys):
-    [voices] = run_master("1-unmixing")["cases"]["speech"]
+    run_master("1-unmixing")
+    voices = datasets.load_speech().data
     table = [line.split()[-3:] for line in capsys.readouterr().out.splitlines()[-4:]]
     works = np.array(table, dtype=float) > 0.95
     assert works.tolist() == [[1, 1, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]]

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from tests.book.answers import RIGHT, WRONG
-from tools import assignments, grading, pages
+from tools import assignments, pages, roles
 
 MASTERS = [pages.read(path) for path in pages.pages(assignments.MASTERS)]
-CELLS = {name: master.cells for master in MASTERS for name in grading.checks(master)}
+CELLS = {name: master.cells for master in MASTERS for name in roles.checks(master)}
 each = pytest.mark.parametrize("check", CELLS)
 
 
@@ -82,7 +82,7 @@ def test_the_notebooks_share_one_version_of_each_helper():
     """Each notebook must run by itself, so each has its own copy."""
     versions = {}
     for master in MASTERS:
-        for node in ast.parse(grading.named(master)["checker"].source).body:
+        for node in ast.parse(roles.named(master)["checker"].source).body:
             if isinstance(node, ast.FunctionDef):
                 text = ast.unparse(node)
                 assert versions.setdefault(node.name, text) == text

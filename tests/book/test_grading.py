@@ -8,8 +8,18 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from tests.book.masters import HIDDEN, RIGHT, cell, command, solution
+from tests.book.masters import (
+    HIDDEN,
+    RIGHT,
+    cell,
+    command,
+    filled_in,
+    grade,
+    solution,
+    total,
+)
 from tools import grading, handouts, pages
+from tools.roles import named
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +38,8 @@ def master(tmp_path_factory):
 
 def answer(master, code=RIGHT):
     notebook = handouts.student_version(master)
-    notebook.cells[1].source, notebook.cells[4].source = code, "It is linear."
+    named(notebook)["code"].source = code
+    named(notebook)["why"].source = "It is linear."
     return notebook
 
 
@@ -41,9 +52,14 @@ def stumbles(action):
 def folder(master, tmp_path_factory):
     folder = tmp_path_factory.mktemp("class") / "hand in [1]"
     gutted = answer(master, "def double(x):\n    return 0")
-    gutted.cells[2].source = "pass"
-    gutted.cells[3].metadata.tags = ["skip-execution"]
-    del gutted.cells[4]
+    named(gutted)["first"].source = "pass"
+    named(gutted)["second"].metadata.tags = ["skip-execution"]
+    gutted.cells.remove(named(gutted)["why"])
+    importer = answer(master, "def double(x):\n    return operator.mul(two, x)")
+    named(importer)["setup"].source = "import operator\ntwo = 3"
+    early = answer(master, "def double(x):\n    return operator.mul(2, x)")
+    early.cells[0].source = f"import operator\n{early.cells[0].source}"
+    unlucky = answer(master, "import seaborne\n" + RIGHT)
     noisy = answer(master, stumbles("import warnings; warnings.warn(str(x))"))
     noisy.cells.insert(1, new_code_cell("input()"))
     other = new_notebook(cells=[cell("setup", ""), cell("other", solution(""))])
@@ -56,6 +72,9 @@ def folder(master, tmp_path_factory):
             answer(master, stumbles("while x == 1: time.sleep(0.1)"))
         ),
         "crash.ipynb": json.dumps(answer(master, stumbles("x == 1 or os._exit(1)"))),
+        "importer.ipynb": json.dumps(importer),
+        "early.ipynb": json.dumps(early),
+        "unlucky.ipynb": json.dumps(unlucky),
         "other.ipynb": json.dumps(other),
         "empty.ipynb": "",
         "cut.ipynb": right[:200],
@@ -86,7 +105,20 @@ def rows(folder):
 
 
 EXPECTED = {
-    "'=1+1.ipynb": ("0", "0", "0", "answer cells missing: why"),
+    "'=1+1.ipynb": (
+        "0",
+        "0",
+        "0",
+        "answer cells missing: why; locked cells edited: first",
+    ),
+    "importer.ipynb": ("3", "1", "2", "locked cells edited: setup"),
+    "early.ipynb": ("3", "1", "2", ""),
+    "unlucky.ipynb": (
+        "0",
+        "0",
+        "0",
+        "cell code raised ModuleNotFoundError: \"No module named 'seaborne'",
+    ),
     "Zoë (late)/copy of mine.ipynb.txt": ("3", "1", "2", ""),
     "utf-16.ipynb": ("3", "1", "2", ""),
     "narrow.ipynb": ("1", "1", "0", ""),  # it fails only the hidden check
@@ -121,13 +153,13 @@ def test_every_file_but_the_hidden_has_a_row_and_each_run_is_kept(rows, folder):
 
 def restored(notebook, master):
     blank = handouts.without_solutions(master)
-    return grading.restore(json.loads(json.dumps(notebook)), blank)
+    return grading.restore(json.loads(json.dumps(notebook)), blank)[0]
 
 
 def test_deleted_checks_come_back_in_order(master):
     notebook = answer(master)
-    notebook.cells = [notebook.cells[1], notebook.cells[4]]
-    names = grading.named(restored(notebook, master))
+    notebook.cells = [named(notebook)["code"], named(notebook)["why"]]
+    names = named(restored(notebook, master))
     assert list(names) == ["setup", "code", "first", "second", "why"]
 
 
@@ -135,14 +167,14 @@ def test_cells_are_found_without_their_metadata(master):
     notebook = answer(master)
     for stripped in notebook.cells:
         stripped.metadata = {}
-    assert grading.named(restored(notebook, master))["code"].source == RIGHT
+    assert named(restored(notebook, master))["code"].source == RIGHT
 
 
 def test_an_untouched_copy_does_not_hide_an_answer(master):
     notebook = answer(master)
-    notebook.cells[4].attachments = {"proof.png": {"image/png": "AAAA"}}
-    notebook.cells.append(deepcopy(handouts.student_version(master).cells[4]))
-    why = grading.named(restored(notebook, master))["why"]
+    named(notebook)["why"].attachments = {"proof.png": {"image/png": "AAAA"}}
+    notebook.cells.append(deepcopy(named(handouts.student_version(master))["why"]))
+    why = named(restored(notebook, master))["why"]
     assert why.source == "It is linear." and "proof.png" in why.attachments
 
 
@@ -157,15 +189,24 @@ def test_the_commands_overwrite_no_work(master, folder, tmp_path):
         command("grade", master, folder)
 
 
-def test_a_master_of_the_first_release_still_releases_and_grades(tmp_path):
-    master = Path(__file__).with_name("first_release") / "3-many-views.ipynb"
-    command("release", "--masters", master.parent, "--to", tmp_path / "class")
-    handout = pages.read(tmp_path / "class" / master.name)
+def test_a_check_that_passes_earns_its_marks_whatever_it_shows(tmp_path):
+    endings = ["0.003", "1e6", "False", "import sys; print(1, file=sys.stderr)"]
+    cells = [cell("code", solution(RIGHT))]
+    cells += [cell(f"check-{k}", ending, 10) for k, ending in enumerate(endings)]
+    cells += [cell("fails", "display(10)\nassert False", 10)]
+    pages.write(new_notebook(cells=cells), master := tmp_path / "mine.ipynb")
+    marks = grade(master, filled_in(master), tmp_path)
+    assert list(marks.values()) == ["40", "10", "10", "10", "10", "0", ""]
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_a_released_master_still_releases_and_grades(tmp_path, version):
+    [master] = (Path(__file__).with_name("released_masters") / version).iterdir()
+    command("release", "--masters", master.parent, "--to", tmp_path / "out")
+    handout = pages.read(tmp_path / "out" / master.name)
+    del handout.cells[1]  # which keeps the names apart: earlier handouts lack it
     for given, solved in zip(handout.cells, pages.read(master).cells, strict=True):
         assert (given.source != solved.source) == ("BEGIN SOLUTION" in solved.source)
         given.source = solved.source
-    pages.write(handout, tmp_path / "class" / master.name)
-    command("grade", master, tmp_path / "class")
-    with open(tmp_path / "class-graded" / "grades.csv", encoding="utf-8-sig") as file:
-        [row] = csv.DictReader(file)
-    assert (row["checks /70"], row["note"]) == ("70", "")
+    marks = grade(master, handout, tmp_path)
+    assert total(marks) == (70, 70) and marks["note"] == ""
