@@ -25,7 +25,7 @@ _WORDS = [*_VERBS, *_NOUNS, "TESTS", "MARK", "MARKING", "OF"]
 _EDGE = re.compile(r"[^\w\\]*(begin|start|end|stop)(?![a-z])[ _]*(?:of )?([^(:]*)")
 _CAPITALS = re.compile(r"\W*(BEGIN|SOLUTION|HIDDEN|AUTOTEST)(?![A-Za-z])")
 _REMOVING_TAG = re.compile("(?i)remove.?(cell|input)")
-_SECRET_TAG = re.compile("(?i)solution|teacher|instructor")
+_SECRET_TAG = re.compile("(?i)solution|hidden|teacher|instructor")
 _ADVICE = (
     "Write BEGIN or END, then SOLUTION, HIDDEN TESTS or MARK SCHEME, or reword the "
     "line."

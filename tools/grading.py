@@ -16,8 +16,9 @@ from tools.roles import is_check, label, named, questions, role
 
 Marks = dict[str, float | None]  # None is for the teacher to fill in
 
-# Errors that a right method meets when something is missing from where it is graded.
-_MISSING = {"NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError"}
+# Errors that may cost marks although the student's method is right.
+_MISHAPS = {"NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError"}
+_MISHAPS |= {"SyntaxError", "IndentationError"}
 
 
 class WrongNotebook(Exception):
@@ -38,10 +39,7 @@ def restore(submitted: Any, blank: NotebookNode) -> tuple[NotebookNode, list[str
         cells.append(_plain(theirs, f"student-{index}"))
         name = theirs.get("metadata", {}).get("nbgrader", {}).get("grade_id")
         name = name or theirs.get("id")  # some editors drop the metadata
-        # Of a cell that was copied or split, the last edited part counts.
-        if name in ours and (
-            name not in places or cells[-1].source != ours[name].source
-        ):
+        if name in ours and (name not in places or _counts(cells[-1], ours[name])):
             places[name] = index
     if not any(utils.is_solution(ours[name]) for name in places):
         raise WrongNotebook("it has none of this assignment's answer cells")
@@ -53,7 +51,7 @@ def restore(submitted: Any, blank: NotebookNode) -> tuple[NotebookNode, list[str
             ours[name].source = theirs.source
             if "attachments" in theirs and ours[name].cell_type == "markdown":
                 ours[name].attachments = theirs.attachments
-        elif _lines(theirs) - _lines(ours[name]):
+        elif _adds_lines(theirs, ours[name]):
             edited[name] = theirs
     position = len(cells)
     for name, cell in reversed(ours.items()):  # a lost check goes before the next cell
@@ -62,9 +60,8 @@ def restore(submitted: Any, blank: NotebookNode) -> tuple[NotebookNode, list[str
         elif not utils.is_solution(cell):  # a blank answer could undo their code
             cells.insert(position, cell)
     for name, theirs in edited.items():  # their answers may need what they added
-        if not is_check(ours[name]):
-            cells.insert(cells.index(ours[name]), theirs)
-    # The first such cell decides, and ours knows the hidden checks.
+        cells.insert(cells.index(ours[name]), theirs)
+    # The student's copy of this cell may be gone, and does not know the hidden checks.
     cells[:0] = [deepcopy(c) for c in blank.cells if c.source.startswith(OPENING)]
 
     notebook = v4.new_notebook(cells=cells, metadata=deepcopy(blank.metadata))
@@ -73,8 +70,20 @@ def restore(submitted: Any, blank: NotebookNode) -> tuple[NotebookNode, list[str
     return notebook, [f"{k}: {' '.join(names)}" for k, names in notes.items() if names]
 
 
-def _lines(cell: NotebookNode) -> set[str]:
-    return {line.strip() for line in cell.source.split("\n")} - {""}
+def _counts(theirs: NotebookNode, ours: NotebookNode) -> bool:
+    """Tell whether a later copy of a cell counts in place of an earlier one.
+
+    An answer does if it was edited, and a locked cell if it was not.
+    """
+    if utils.is_solution(ours):
+        return theirs.source != ours.source
+    return not _adds_lines(theirs, ours)
+
+
+def _adds_lines(theirs: NotebookNode, ours: NotebookNode) -> bool:
+    """Tell whether a cell has new lines. It may lack some, such as hidden checks."""
+    new, old = ({*map(str.strip, c.source.split("\n")), ""} for c in (theirs, ours))
+    return bool(new - old)
 
 
 def _plain(cell: dict[str, Any], id: str) -> NotebookNode:
@@ -101,7 +110,7 @@ def run(notebook: NotebookNode, seconds: int) -> tuple[Marks, list[str]]:
         for error in _errors(cell):
             if error.ename == "CellTimeoutError":
                 notes.append(f"{where} ran out of time")
-            elif error.ename in _MISSING and error.evalue not in reported:
+            elif error.ename in _MISHAPS and error.evalue not in reported:
                 reported.add(error.evalue)
                 notes.append(f"{where} raised {error.ename}: {error.evalue[:100]!r}")
         if index == finished:

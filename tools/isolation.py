@@ -3,18 +3,14 @@
 A notebook must run by itself, so the cell holds that file's source.
 """
 
-import dis
 import inspect
-import re
-from collections.abc import Iterator
 from pprint import pformat
 from textwrap import indent
-from types import CodeType
 
-from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode, v4
 
 from tools import namespaces, roles
+from tools.shared_names import shared_names
 
 OPENING = "# Run this cell first. It keeps your names apart from those of the checks."
 _SOURCE = """{opening}
@@ -24,7 +20,7 @@ exec(
 
 keep_apart(
 {kinds},
-{answers},
+{shared},
 )
 ''',
     {{}},
@@ -43,7 +39,7 @@ def isolate(notebook: NotebookNode, master: NotebookNode) -> NotebookNode:
             opening=OPENING,
             module=inspect.getsource(namespaces),
             kinds=_argument(kinds),
-            answers=_argument(answer_names(master)),
+            shared=_argument(shared_names(master)),
         )
         opening = v4.new_code_cell(source, id="keep-names-apart")
         opening.metadata.update(deletable=False, editable=False, tags=["hide-input"])
@@ -53,22 +49,6 @@ def isolate(notebook: NotebookNode, master: NotebookNode) -> NotebookNode:
             del opening["id"]
         notebook.cells.insert(notebook.cells.index(first), opening)
     return notebook
-
-
-def answer_names(master: NotebookNode) -> list[str]:
-    """List the names that the students' cells set and the teacher's cells need.
-
-    A cell needs a name if it reads or deletes it before it has set it.
-    """
-    offered, needed = set(), set()
-    for cell in _code(master):
-        uses = list(_uses_of_globals(cell.source))
-        if roles.is_teachers(cell):
-            first_use = dict(reversed(uses))
-            needed |= {name for name, sets_it in first_use.items() if not sets_it}
-        else:
-            offered |= {name for name, sets_it in uses if sets_it}
-    return sorted(offered & needed)
 
 
 def _argument(value: object) -> str:
@@ -84,16 +64,3 @@ def _kind(cell: NotebookNode) -> str:
         return "check"
     is_folded = cell.metadata.get("jupyter", {}).get("source_hidden")
     return "folded" if is_folded else "visible"
-
-
-def _uses_of_globals(source: str) -> Iterator[tuple[str, bool]]:
-    """Yield each use of a name in order, and whether it sets the name."""
-    try:
-        blocks = [compile(TransformerManager().transform_cell(source), "cell", "exec")]
-    except SyntaxError:  # such as an example that students are asked to mend
-        return
-    for block in blocks:  # the cell's own lines first, and then its functions
-        blocks += [part for part in block.co_consts if isinstance(part, CodeType)]
-        for step in dis.get_instructions(block):
-            if use := re.fullmatch("(LOAD|STORE|DELETE)_(NAME|GLOBAL)", step.opname):
-                yield step.argval, use[1] == "STORE"

@@ -7,6 +7,7 @@ kernel, and switches the namespace whenever one of the teacher's cells is about 
 """
 
 import builtins
+import sys
 from typing import Any
 from zlib import crc32
 
@@ -19,54 +20,77 @@ def fingerprint(source: str) -> int:
 
 
 class TeachersNames(dict):
-    """The globals of the teacher's cells. The `answers` belong to the student."""
+    """The globals of the teacher's cells.
 
-    def __init__(self, students: dict[str, Any], answers: list[str]) -> None:
-        self.students, self.answers = students, answers
-        self.kind = "check"  # of the cell that is running
+    The `shared` names, such as the answers, live among the student's. Any other name
+    of the student's can be read too, unless the teacher or Python has one like it.
+    """
 
-    def __missing__(self, name: str) -> Any:
-        if name in vars(builtins) and name not in self.answers:
-            return vars(builtins)[name]
-        return self.students[name]
+    def __init__(self, students: dict[str, Any], shared: list[str]) -> None:
+        self.students, self.shared = students, set(shared)
+        self.kinds: dict[int, str] = {}  # the teacher's cells, by fingerprint
+        self.borrowed: set[str] = set()
+
+    def begin(self, kind: str) -> None:
+        """Prepare for a cell: copy in the student's names, for `globals()` to list."""
+        self.kind = kind
+        for name in self.borrowed | self.shared:
+            self.pop(name, None)
+        hidden = (self.keys() | vars(builtins).keys()) - self.shared
+        self.borrowed = self.students.keys() - hidden
+        self.update({name: self.students[name] for name in self.borrowed})
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.shared or name in self.borrowed:
+            return self.students[name]
+        return super().__getitem__(name)
 
     def __setitem__(self, name: str, value: Any) -> None:
         if self.may_change_students(name):
             self.students[name] = value
-        if name not in self.answers:
-            super().__setitem__(name, value)
+        self.borrowed.discard(name)
+        super().__setitem__(name, value)
 
     def __delitem__(self, name: str) -> None:
         if self.may_change_students(name):
             self.students.pop(name, None)
+        self.borrowed.discard(name)
         self.pop(name, None)
 
     def may_change_students(self, name: str) -> bool:
         """Tell whether the running cell's change to a name reaches the student."""
         # A check may remove or replace one answer, to see whether another calls it.
-        if self.kind == "visible" or name in self.answers:
+        if self.kind == "visible" or name in self.shared:
             return True
-        # A folded cell shares its names too, but for those that the student has taken.
-        taken = name in self.students and self.students[name] is not self.get(name)
-        return self.kind == "folded" and not taken
+        # A folded cell hands over its names too, unless the student has taken them.
+        is_ours = name not in self.borrowed and self.get(name) is self.students.get(
+            name
+        )
+        return self.kind == "folded" and (is_ours or name not in self.students)
 
 
-def keep_apart(kinds: dict[int, str], answers: list[str]) -> None:
-    """Start to switch namespaces. `kinds` lists the teacher's cells by fingerprint."""
+def keep_apart(kinds: dict[int, str], shared: list[str]) -> None:
+    """Switch namespaces from now on, for the cells that `kinds` lists."""
     shell: Any = get_ipython()
-    if hasattr(shell, "teachers_names"):  # it has started already
-        return
-    names = shell.teachers_names = TeachersNames(shell.user_ns, answers)
+    if not hasattr(shell, "teachers_names"):
+        shell.teachers_names = TeachersNames(shell.user_ns, shared)
+        watch_cells(shell, shell.teachers_names)
+    shell.teachers_names.kinds = kinds | shell.teachers_names.kinds
+
+
+def watch_cells(shell: Any, names: TeachersNames) -> None:
+    """Have IPython change to `names` before each teacher's cell, and back after it."""
     students = shell.user_module, shell.user_ns
     teachers = shell.prepare_user_module(user_ns=names)
 
-    def enter(cell: Any) -> None:
-        if kind := kinds.get(fingerprint(cell.raw_cell)):
-            names.kind = kind
-            shell.user_module, shell.user_ns = teachers
+    def change_to(module: Any, namespace: dict[str, Any]) -> None:
+        shell.user_module, shell.user_ns = module, namespace
+        sys.modules["__main__"] = module  # where pickle and unittest look for names
 
-    def leave(_: Any) -> None:
-        shell.user_module, shell.user_ns = students
+    def before(cell: Any) -> None:
+        if kind := names.kinds.get(fingerprint(cell.raw_cell)):
+            names.begin(kind)
+            change_to(*teachers)
 
-    shell.events.register("pre_run_cell", enter)
-    shell.events.register("post_run_cell", leave)
+    shell.events.register("pre_run_cell", before)
+    shell.events.register("post_run_cell", lambda _: change_to(*students))

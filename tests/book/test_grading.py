@@ -59,6 +59,11 @@ def folder(master, tmp_path_factory):
     named(importer)["setup"].source = "import operator\ntwo = 3"
     early = answer(master, "def double(x):\n    return operator.mul(2, x)")
     early.cells[0].source = f"import operator\n{early.cells[0].source}"
+    in_check = answer(master, "def double(x):\n    return operator.mul(2, x)")
+    named(in_check)["first"].source = "import operator\nassert double(1) == two"
+    copier = answer(master)
+    copier.cells.insert(2, deepcopy(named(copier)["second"]))
+    copier.cells[2].update(id="copy", source="print(two)")
     unlucky = answer(master, "import seaborne\n" + RIGHT)
     noisy = answer(master, stumbles("import warnings; warnings.warn(str(x))"))
     noisy.cells.insert(1, new_code_cell("input()"))
@@ -74,6 +79,8 @@ def folder(master, tmp_path_factory):
         "crash.ipynb": json.dumps(answer(master, stumbles("x == 1 or os._exit(1)"))),
         "importer.ipynb": json.dumps(importer),
         "early.ipynb": json.dumps(early),
+        "in check.ipynb": json.dumps(in_check),
+        "copier.ipynb": json.dumps(copier),
         "unlucky.ipynb": json.dumps(unlucky),
         "other.ipynb": json.dumps(other),
         "empty.ipynb": "",
@@ -112,6 +119,8 @@ EXPECTED = {
         "answer cells missing: why; locked cells edited: first",
     ),
     "importer.ipynb": ("3", "1", "2", "locked cells edited: setup"),
+    "in check.ipynb": ("3", "1", "2", "locked cells edited: first"),
+    "copier.ipynb": ("3", "1", "2", ""),
     "early.ipynb": ("3", "1", "2", ""),
     "unlucky.ipynb": (
         "0",

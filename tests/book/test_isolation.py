@@ -7,8 +7,9 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from tests.book.masters import cell, filled_in, grade, solution, total
-from tools import assignments, handouts, isolation, pages, roles
+from tests.book.masters import HIDDEN, cell, filled_in, grade, solution, total
+from tools import assignments, handouts, pages, roles
+from tools.shared_names import shared_names
 
 RELEASED = sorted(Path(__file__).with_name("released_masters").glob("*/*.ipynb"))
 MASTERS = pages.pages(assignments.MASTERS) + RELEASED
@@ -104,7 +105,7 @@ def test_a_wrong_answer_cannot_be_its_own_reference(tmp_path):
 
 @each_master
 def test_the_checks_take_from_students_only_what_they_were_asked_for(master):
-    assert isolation.answer_names(pages.read(master)) == tasks(master)
+    assert shared_names(pages.read(master)) == tasks(master)
 
 
 def test_a_teachers_own_habits_work_as_in_any_notebook(tmp_path):
@@ -120,16 +121,29 @@ def test_a_teachers_own_habits_work_as_in_any_notebook(tmp_path):
         "assert fourth(1) == 7\nsquare = kept",
         "delete": "import pytest\nkept = square\ndel square\n"
         "pytest.raises(NameError, fourth, 1)\nsquare = kept",
+        "listed": "assert 'unasked' in globals() and 'unasked' in dir()",
+        "class": "class Case:\n    value = guess\nassert Case.value == 42",
+        "pickle": "import pickle\nassert pickle.loads(pickle.dumps([Case, square]))",
+        "patch": "from unittest.mock import patch\n"
+        "with patch('__main__.inner', lambda: 7):\n    assert outer() == 7",
+        "unittest": "import unittest\nclass Test(unittest.TestCase):\n"
+        "    def test(self): assert square(2) == 4\n"
+        "assert unittest.main(argv=[''], exit=False).result.testsRun == 1",
+        "setting": "rate = 3\nassert scaled(2) == 6",
+        "in-place": "assert table == {'a': 1} and row == [1]",
         "later": "assert data == [2] and total == 2",
     }
     answers = (
         "guess, calls = 42, 0\ndef filter(x): return x\n"
         "def square(x):\n    global calls\n    calls += 1\n    return x * x\n"
-        "def fourth(x): return square(square(x))"
+        "def fourth(x): return square(square(x))\n"
+        "def inner(): return 1\ndef outer(): return inner()\n"
+        "def scaled(x): return rate * x\nunasked = 1\n"
+        "table['a'] = 1; row.append(1)"
     )
     cells = [
         new_code_cell("from math import *"),
-        cell("setup", "guess, data = None, [1]"),
+        cell("setup", "guess, slow, data, table, row = None, None, [1], {}, []"),
         cell("code", solution(answers)),
         cell("slow", f"%%time\n{solution('slow = 3')}"),
         cell("more", "data = [fourth(1) + 1]"),
@@ -139,5 +153,16 @@ def test_a_teachers_own_habits_work_as_in_any_notebook(tmp_path):
     ]
     master = tmp_path / "mine.ipynb"
     pages.write(new_notebook(cells=cells), master)
-    marks = grade(master, filled_in(master), tmp_path)
-    assert marks.pop("note") == "" and total(marks) == (10, 10), marks
+    anew = "table['a'] = 1; row.append(1)", "table, row = {'a': 1}, [1]"
+    marks = grade(master, filled_in(master, *anew), tmp_path)
+    assert marks.pop("note").startswith("cell 26 raised SyntaxError")
+    assert total(marks) == (17, 17), marks
+
+
+def test_a_pasted_copy_of_a_check_with_hidden_tests_replaces_no_name(tmp_path):
+    check = cell("check", f"step = 1\n{HIDDEN}", 2)
+    code = cell("code", solution("def step(): return 2\ndouble = lambda x: step() * x"))
+    pages.write(new_notebook(cells=[code, check]), master := tmp_path / "mine.ipynb")
+    notebook = filled_in(master)
+    notebook.cells.insert(-1, new_code_cell(notebook.cells[-1].source))
+    assert total(grade(master, notebook, tmp_path)) == (2, 2)
