@@ -33,6 +33,7 @@ sphinx:
       - tools.publish
       - tools.punctuation
       - tools.subject_index
+      - tools.terms
       - tools.search
     autodoc_typehints: none
     copybutton_prompt_text: '>>> |\.\.\.(?: |$)'  # of an example, copy only the code

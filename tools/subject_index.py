@@ -1,7 +1,7 @@
 """A Sphinx extension: write the subject index from the text, at every build.
 
 Its headwords are the glossary's terms and their synonyms. ``tools.crossrefs`` turns
-the numbers of the sections into links.
+the numbers of the sections into links, and ``tools.terms`` aims them at the term.
 """
 
 import re
@@ -11,21 +11,21 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from tools import glossary, pages
-from tools.glossary import Entry, plain, spellings
+from tools import glossary
+from tools.glossary import Entry, plain
 
 PAGE = "book/subject-index"
 MOST_USES = 6  # a longer list sends the reader everywhere
 
 
 def count_uses(entries: list[Entry], sections: dict[str, str]) -> dict[str, Counter]:
-    """Count each term in each section. "Tail score" is not a use of "score"."""
-    terms = {form: entry.term for entry in entries for form in spellings(entry.term)}
-    longest_first = "|".join(sorted(terms, key=len, reverse=True))
+    """Count each term in each section but the openings, which only look ahead."""
+    find_terms = glossary.finder(entries)
     uses: dict[str, Counter] = defaultdict(Counter)
     for number, text in sections.items():
-        for form in re.findall(rf"\b(?:{longest_first})\b", plain(text)):
-            uses[terms[form]][number] += 1
+        if not number.isdigit():
+            for term in find_terms(text):
+                uses[term][number] += 1
     return uses
 
 
@@ -46,8 +46,7 @@ def write_index(entries: list[Entry], sections: dict[str, str]) -> str:
             places[entry.term] += (
                 f"; also {_cite([n for n in sections if n in others])}"
             )
-        aliases = [name for names in entry.synonyms.values() for name in names]
-        for alias in dict.fromkeys(aliases + re.findall(r"\((.+)\)$", entry.term)):
+        for alias in dict.fromkeys(entry.aliases + entry.forms[1:]):
             see[alias].append(f"{entry.term}, {_cite(entry.sections)}")
 
     for alias, targets in see.items():
@@ -60,15 +59,22 @@ def write_index(entries: list[Entry], sections: dict[str, str]) -> str:
     return text
 
 
+def last_term(line: str) -> str:
+    """Return the term whose places are being listed where a line is cut off."""
+    clause = line.split(";")[-1]
+    see = re.match(r"(?:.*\bsee(?: also)?)? (.+), (?:Section|Chapter)", clause)
+    return see[1] if see else line.split(":")[0]
+
+
 def _cite(numbers: list[str]) -> str:
-    return f"Section{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
+    kind = "Chapter" if numbers[0].isdigit() else "Section"
+    return f"{kind}{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
 
 
 def _fill(app: Sphinx, docname: str, source: list[str]) -> None:
     if docname == PAGE:
         book = Path(app.srcdir, "book")
-        entries = glossary.entries(pages.prose(book / "glossary.md"))
-        source[0] += write_index(entries, glossary.sections(book))
+        source[0] += write_index(glossary.read(book), glossary.sections(book))
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

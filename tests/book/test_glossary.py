@@ -3,9 +3,13 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 from sphinx.application import Sphinx
 
-from tools import glossary, pages
+from tests.book.targets import parse, section_number, target
+from tests.book.test_navigation import each_screen, follow
+from tools import browser, glossary, pages
+from tools.browser import built
 from tools.glossary import Entry, defines, plain
 from tools.subject_index import MOST_USES, write_index
 
@@ -22,6 +26,88 @@ def test_every_term_links_to_a_section_that_defines_it():
         for number in entry.sections
         if not defines(sections.get(number, ""), entry.term)
     ] == []
+
+
+# Short phrases that are bold for emphasis, or that open the items of a list.
+NOT_TERMS = [
+    "CCA can unmix",
+    "Coactivated ICA leads",
+    "Correlation fails",
+    "Correlation is enough",
+    "error",
+    "The data",
+    "The default",
+    "The paper's densities",
+    "the patterns are untouched",
+    "warning",
+]
+
+
+def test_every_term_in_bold_is_in_the_glossary():
+    names = [name for entry in ENTRIES for name in [entry.term, *entry.aliases]]
+    known = {spelling for name in names for spelling in glossary.spellings(name)}
+    bold = {
+        " ".join(text.split())
+        for section in glossary.sections().values()
+        for text in glossary.BOLD.findall(re.sub(r"(?m)^\|.*", "", section))
+        if text.startswith("Definition") or re.fullmatch(r"(\S+\s+){,3}\S*\w", text)
+    }
+    unknown = [text for text in bold if glossary.named_by(text) not in known]
+    assert sorted(unknown, key=str.lower) == NOT_TERMS
+
+
+def test_every_link_of_the_glossary_lands_on_the_term_in_bold():
+    terms = parse(built("glossary")).select("article dt")
+    for term, entry in zip(terms, ENTRIES, strict=True):
+        links = term.find_next("dd").select("a")[-len(entry.sections) :]
+        for link, number in zip(links, entry.sections, strict=True):
+            place = target(f"book/{link['href']}")
+            assert place.name == "strong", entry.term
+            assert defines(f"**{place.text}**", entry.term)
+            assert section_number(place) == number
+
+
+def test_every_link_of_the_index_lands_on_the_term_or_a_paragraph_that_uses_it():
+    lines = parse(built("subject-index")).select("article li")
+    assert len(lines) > len(ENTRIES)
+    forms = {entry.term: plain(entry.term) for entry in ENTRIES}
+    for line in lines:
+        words = plain(line.text)
+        terms = [term for term, form in forms.items() if form in words]
+        for link in line.select("a"):
+            place = target(f"book/{link['href']}")
+            assert section_number(place) == link.text
+            if link.parent.name == "strong" or link.find_previous_sibling("em"):
+                assert place.name == "strong", line.text
+                assert any(defines(f"**{place.text}**", term) for term in terms)
+            else:
+                assert place.parent.name != "section", line.text
+                spellings = glossary.spellings(line.text.split(":")[0])
+                assert any(s in plain(place.parent.text) for s in spellings), line.text
+
+
+@each_screen
+@pytest.mark.parametrize(
+    ("name", "line", "term"),
+    [
+        ("glossary", "dt:text-is('inverse gamma') + dd", "inverse gamma"),
+        (
+            "subject-index",
+            "li:has-text('CCA: see canonical')",
+            "canonical correlation analysis",
+        ),
+        ("subject-index", "li:has-text('default contrast:')", "default contrast"),
+    ],
+)
+def test_a_link_brings_the_term_into_view(page, screen, name, line, term):
+    page.set_viewport_size(screen)
+    page.goto(built(name).as_uri())
+    follow(page, page.locator(f"article {line} a").first)
+    browser.settle(page)
+    expect(page.locator(":target")).to_have_text(term)
+    header = page.locator(".bd-header-article").bounding_box()
+    top = page.locator(":target").bounding_box()["y"]
+    assert header["y"] + header["height"] <= top < screen["height"] / 2
 
 
 def test_every_paragraph_is_an_entry_and_they_are_in_order():
