@@ -14,7 +14,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-from tools import pages
+from tools import pages, subject_index
 
 FORMULA = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands in the text for each formula
 
@@ -28,7 +28,15 @@ _PASSAGES = (
     addnodes.desc_signature,
 )
 _UNSEARCHED = {"cell_output", "tag_hide-input", "toctree-wrapper"}
-_LISTS = {"book/references", "book/subject-index"}  # they name what others explain
+_SEARCHED_OUTPUT = "tag_search-output"  # a cell whose output the text explains
+_WEIGHTS = {"book/glossary": 0.9, "book/references": 0.2}  # others teach the subject
+
+
+def _is_section(node: nodes.Node) -> bool:
+    """Tell whether a node is a section, or a class or function in the API reference."""
+    return isinstance(node, nodes.section) or (
+        isinstance(node, addnodes.desc) and isinstance(node.parent, nodes.section)
+    )
 
 
 def _passages(parent: nodes.Element) -> Iterator[nodes.Element]:
@@ -38,8 +46,11 @@ def _passages(parent: nodes.Element) -> Iterator[nodes.Element]:
             yield node
         elif (
             isinstance(node, nodes.Element)
-            and not isinstance(node, nodes.section)
-            and _UNSEARCHED.isdisjoint(node["classes"])
+            and not _is_section(node)
+            and (
+                _UNSEARCHED.isdisjoint(node["classes"])
+                or _SEARCHED_OUTPUT in parent["classes"]
+            )
         ):
             yield from _passages(node)
 
@@ -51,6 +62,10 @@ def _text(node: nodes.Node) -> str:
         return node.astext()
     if isinstance(node, (nodes.raw, addnodes.desc_parameterlist)):
         return " "
+    if isinstance(node, nodes.row):
+        return " | ".join(map(_text, node.children))
+    if isinstance(node, nodes.term):
+        return "".join(map(_text, node.children)) + ":"
     gap = "" if isinstance(node, nodes.TextElement) else " "
     return gap.join(map(_text, node.children))
 
@@ -61,11 +76,13 @@ def _tex(math: nodes.Element) -> str:
 
 
 def _names(node: nodes.Element) -> list[str]:
-    """List what a passage is the home of: its label, or the terms that it defines."""
+    """List what a passage is the home of: its label, its first cell, its bold words."""
     if isinstance(node, nodes.math_block):
         return [f"Equation {number}" for number in pages.TAG.findall(node.astext())]
     if isinstance(node, addnodes.desc_signature):
         return [name.astext() for name in node.findall(addnodes.desc_name)]
+    if isinstance(node, nodes.row):
+        return [_text(node[0])]
     if isinstance(node, nodes.title):
         kind = "Chapter" if re.match(r"\d+\. ", node.astext()) else "Section"
         return [re.sub(r"^(?=\w+\.\d* )", f"{kind} ", _text(node))]
@@ -90,9 +107,14 @@ def _anchor(node: nodes.Element, spare: str) -> str:
 
 def _describe(node: nodes.Element, spare: str) -> dict[str, Any]:
     formulas = node.findall(lambda n: isinstance(n, (nodes.math, nodes.math_block)))
+    entries = [part["entry"] for part in node.findall(nodes.Element) if "entry" in part]
+    terms = [form for entry in entries for form in entry.forms]
+    aliases = [name for entry in entries for name in entry.aliases]
     return {
         "anchor": _anchor(node, spare),
-        "names": _names(node),
+        "terms": terms,
+        "names": _names(node) + terms + aliases,
+        "isCode": isinstance(node, nodes.literal_block),
         "text": " ".join(_text(node).split()),
         "formulas": [_tex(formula) for formula in formulas],
     }
@@ -108,14 +130,14 @@ def _collect(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         {
             "url": app.builder.get_target_uri(docname),
             "page": app.env.titles[docname].astext(),
-            "heading": _text(section[0]).replace(FORMULA, "…"),
-            "weight": 0.2 if docname in _LISTS else 1,
+            "heading": _text(section[0]).replace(FORMULA, "…").strip(),
+            "weight": _WEIGHTS.get(docname, 1),
             "passages": [
                 _describe(node, f"passage-{i}-{j}")
                 for j, node in enumerate(_passages(section))
             ],
         }
-        for i, section in enumerate(doctree.findall(nodes.section))
+        for i, section in enumerate(doctree.findall(_is_section))
     ]
     _kept(app, docname).write_text(json.dumps(sections), encoding="utf-8")
 
@@ -123,7 +145,8 @@ def _collect(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 def _write(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.name != "html":
         return
-    kept = [_kept(app, name).read_text("utf-8") for name in sorted(app.env.found_docs)]
+    names = sorted(app.env.found_docs - {subject_index.PAGE})  # it only points
+    kept = [_kept(app, name).read_text("utf-8") for name in names]
     # A script, because a page that is opened from disk may not fetch a file.
     script = f"const SECTIONS = [{','.join(kept)}].flat();"
     Path(app.outdir, "_static", "sections.js").write_text(script, encoding="utf-8")
@@ -131,6 +154,6 @@ def _write(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register the extension."""
-    app.connect("doctree-resolved", _collect, priority=550)  # after crossrefs
+    app.connect("doctree-resolved", _collect, priority=550)  # after terms
     app.connect("build-finished", _write)
     return {"parallel_read_safe": True}

@@ -2,59 +2,135 @@
 // Sphinx's language_data.js provides Stemmer and stopwords.
 
 const FORMULA = "\ufffc";
-const WORD = /\d+(?:\.\d+)+|[\p{L}\p{N}]+/gu; // "9.1" is one word
+const WORD = /\d+(?:\.\d+)+|[\p{L}\p{N}]+(?:['’]s\b)?/gu; // "9.1" is one word
+const BEFORE_MESSAGE = /^.*\w(?:Error|Warning):(?=\s*\S)/; // in what Python printed
+const ASKING = ["an", "can", "do", "does", "how", "i", "my", "should", "what", "why"];
+const SKIPPED = new Set([...stopwords, ...ASKING]);
 const MOST_SHOWN = 40;
-const SKIPPED = new Set([...stopwords, "an", "do", "does", "how", "what", "why"]);
+const FEWEST_WORDS = 8; // of a snippet
+const EXCERPT_PARTS = 72; // words and the gaps between them
 const stemmer = new Stemmer();
 
-/** Drop what people type in several ways: case, accents, and -ize for -ise. */
+/** Drop what people type in several ways: case, accents, 's, and -ize for -ise. */
 const fold = (text) =>
-  text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/([iy])z/g, "$1s");
-const words = (text) => fold(text).match(WORD) ?? [];
+  text
+    .toLowerCase()
+    .normalize("NFKD")
+    .replace(/\p{M}|['’]s\b/gu, "")
+    .replace(/([iy])z/g, "$1s");
+const words = (text) => (fold(text).match(WORD) ?? []).filter((w) => !SKIPPED.has(w));
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const highest = (items, value) => items.reduce((a, b) => (value(b) > value(a) ? b : a));
 
-/** Return a test of whether a word is the wanted one, another form of it, or longer. */
-function matcher(wanted) {
-  if (/^\d|^.$/.test(wanted)) return (word) => word === wanted;
-  const stem = stemmer.stemWord(wanted);
-  return (word) =>
-    word.startsWith(wanted) ||
-    (word.startsWith(stem.slice(0, -1)) && stemmer.stemWord(word) === stem);
+const PASSAGES = SECTIONS.flatMap((section) =>
+  section.passages.map((passage, k) => {
+    const runs = [passage.text, ...passage.names].map(words);
+    return { ...passage, section, isHeading: k === 0, runs, all: new Set(runs.flat()) };
+  }),
+);
+const VOCABULARY = [...new Set(PASSAGES.flatMap((passage) => [...passage.all]))];
+
+// Matching
+
+/** List a word's forms in the book, such as "filters" and "filtered" for "filter". */
+function formsOf(typed) {
+  const stem = stemmer.stemWord(typed);
+  const start = stem.slice(0, -1);
+  return VOCABULARY.filter((w) => w.startsWith(start) && stemmer.stemWord(w) === stem);
 }
 
-const meaningful = (all) => all.filter((word) => !SKIPPED.has(word));
-const countFound = (terms, all) => terms.filter((term) => all.some(term)).length;
-const holdsPhrase = (terms, all) =>
-  all.some((_, start) => terms.every((term, k) => term(all[start + k] ?? "")));
+/** List the words that begin with a word, unless it is a number or a letter. */
+const completionsOf = (typed) =>
+  /^\d|^.$/.test(typed) ? [] : VOCABULARY.filter((word) => word.startsWith(typed));
 
-/** A name beats a phrase in the text, which beats scattered words. */
-function score(passage, terms) {
-  const text = meaningful(words(passage.text));
-  const names = passage.names.map((name) => meaningful(words(name)));
-  const named = names.filter((name) => holdsPhrase(terms, name));
-  return (
-    Math.max(0, ...named.map((name) => 10 + (10 * terms.length) / name.length)) +
-    3 * holdsPhrase(terms, text) +
-    countFound(terms, text) / terms.length
-  );
+/** Return a typed word's forms, the passages that hold one, and its weight.
+ * A rare word weighs more. A count, as in "18000 rows", says little however rare. */
+function keyOf(typed, withCompletions) {
+  const forms = formsOf(typed);
+  if (withCompletions || !forms.length) forms.push(...completionsOf(typed));
+  const holders = new Set(PASSAGES.filter((p) => forms.some((form) => p.all.has(form))));
+  const rarity = /^\d+$/.test(typed) ? 1 : Math.log(PASSAGES.length / holders.size);
+  return { forms: new Set(forms), holders, weight: holders.size && rarity };
 }
 
-/** Return the sections that hold the most of the words, best first. */
-function search(terms) {
-  const results = [];
-  for (const section of SECTIONS) {
-    const all = section.passages.flatMap((p) => words([p.text, ...p.names].join(" ")));
-    const found = countFound(terms, all);
-    if (!found) continue;
-    const scores = section.passages.map((passage) => score(passage, terms));
-    const best = Math.max(...scores);
-    const mentions = scores.filter((value) => value >= 1).length;
-    const rank = section.weight * (best + Math.log1p(mentions));
-    const passage = section.passages[scores.indexOf(best)];
-    results.push({ section, passage, found, rank });
+const weigh = (keys) => sum(keys.map((key) => key.weight));
+
+/** Find the weightiest stretch of the keys that a run of words has in the same order. */
+function sharedPhrase(keys, run) {
+  let best = { start: 0, length: 0, weight: 0 };
+  for (let first = 0; first < keys.length; first++)
+    for (let start = 0; start < run.length; start++) {
+      let [length, weight] = [0, 0];
+      while (keys[first + length]?.forms.has(run[start + length]))
+        weight += keys[first + length++].weight;
+      if (weight > best.weight) best = { start, length, weight };
+    }
+  return best;
+}
+
+// Ranking
+
+/** From the best: a glossary term, a heading, another name, a phrase, scattered words. */
+function score(passage, keys) {
+  const total = weigh(keys);
+  const likeness = (name) => {
+    const { length, weight } = sharedPhrase(keys, name);
+    return length && (weight / total) * Math.sqrt(length / name.length);
+  };
+  const best = (names) => Math.max(0, ...names.map(words).map(likeness));
+  const held = weigh(keys.filter((key) => key.holders.has(passage))) / total;
+  const inOrder = Math.max(...passage.runs.map((run) => sharedPhrase(keys, run).weight));
+  const named = (passage.isHeading ? 3 : 2) * best(passage.names);
+  const taught = 3 * best(passage.terms) ** 3; // part of a term counts for little
+  const scattered = held / (1 + passage.all.size / 100); // a long one holds much by chance
+  return { passage, keys, held, value: scattered + inOrder / total + named + taught };
+}
+
+/** Sort results. A page's further ones count for less, so that it cannot fill the top. */
+function varied(results) {
+  const bestFirst = (a, b) => b.value - a.value;
+  const seen = {};
+  for (const result of results.sort(bestFirst)) {
+    const { url } = result.passage.section;
+    seen[url] = (seen[url] ?? 0) + 1;
+    result.value /= Math.sqrt(seen[url]);
   }
-  const most = Math.max(...results.map((result) => result.found));
-  return results.filter((result) => result.found === most).sort((a, b) => b.rank - a.rank);
+  return results.sort(bestFirst);
 }
+
+/** Return each section's best passage, best first. More mentions decide a near tie.
+ * If the first section has all the words, leave out those that do not. */
+function rank(keys) {
+  const bySection = new Map(SECTIONS.map((section) => [section, []]));
+  for (const passage of PASSAGES)
+    if (keys.some((key) => key.holders.has(passage)))
+      bySection.get(passage.section).push(score(passage, keys));
+
+  const results = [];
+  for (const [section, scores] of bySection) {
+    if (!scores.length) continue;
+    const best = highest(scores, ({ value }) => value);
+    const mentions = scores.filter(({ held }) => held === 1).length;
+    const value = section.weight * (best.value + 0.2 * Math.log1p(mentions));
+    const hasAll = keys.every((key) => scores.some((s) => key.holders.has(s.passage)));
+    results.push({ ...best, value, hasAll });
+  }
+  const ranked = varied(results);
+  return ranked[0]?.hasAll ? ranked.filter(({ hasAll }) => hasAll) : ranked;
+}
+
+/** List the sections that have the words whole, and then those that have longer ones. */
+function search(query) {
+  const typed = words(query.replace(BEFORE_MESSAGE, ""));
+  const isLabel = typed.length === 2 && /^\d/.test(typed[1]); // "fig. 1.2" is cut short
+  const results = [isLabel, true].flatMap((withCompletions) =>
+    rank(typed.map((word) => keyOf(word, withCompletions))),
+  );
+  const sections = results.map((result) => result.passage.section);
+  return results.filter((_, k) => sections.indexOf(sections[k]) === k);
+}
+
+// Showing
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -62,37 +138,63 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-/** Return the words round the first match, with matches marked and formulas as TeX. */
-function snippet(passage, terms) {
+/** Quote from the sentence of the best match, with matches marked and formulas as TeX. */
+function excerpt(passage, keys) {
   const formulas = passage.formulas.values();
-  const matches = (part) => countFound(terms, words(part)) > 0;
   const parts = passage.text.split(new RegExp(`(${FORMULA}|${WORD.source})`, "u"));
   const pieces = parts.map((part) => {
     if (part === FORMULA)
       return element("span", { className: "math" }, `\\(${formulas.next().value}\\)`);
-    return matches(part) ? element("mark", {}, part) : part;
+    const matches = words(part).some((word) => keys.some((key) => key.forms.has(word)));
+    return matches ? element("mark", {}, part) : part;
   });
-  const start = Math.max(0, parts.findIndex(matches) - 24);
-  const end = start + 72; // words and the gaps between them
+
+  const places = parts.flatMap((part, k) => words(part).map(() => k));
+  const phrase = sharedPhrase(keys, parts.flatMap(words));
+  const match = phrase.length && places[phrase.start];
+  const sentence = 1 + parts.slice(0, match).findLastIndex((part) => /[.?]\s$/.test(part));
+  const lead = Math.max(sentence, match - EXCERPT_PARTS / 3);
+  const start = Math.max(0, Math.min(lead, parts.length - EXCERPT_PARTS));
+  const end = start + EXCERPT_PARTS;
   const ellipsis = (cut) => (cut ? "…" : "");
-  const shown = pieces.slice(start, end);
-  return element("p", {}, ellipsis(start), ...shown, ellipsis(end < parts.length));
+  return [ellipsis(start), ...pieces.slice(start, end), ellipsis(end < parts.length)];
 }
 
-function entry({ section, passage }, terms) {
-  const title = [...new Set([section.page, section.heading])].join(" › ");
-  const link = element("a", { href: `${section.url}#${passage.anchor}` }, title);
-  const isHeading = passage === section.passages[0];
-  const opening = section.passages[1] ?? passage;
-  return element("li", {}, link, snippet(isHeading ? opening : passage, terms));
+/** List a name that was matched where the text was not, such as a synonym. */
+function unseenName(passage, keys) {
+  const match = (text) => sharedPhrase(keys, words(text)).weight;
+  const text = highest([passage.text, ...passage.names], match);
+  return text === passage.text || passage.isHeading ? [] : [{ text, formulas: [] }];
+}
+
+/** A heading, a formula or a name says too little, so add the prose next to it. */
+function snippet(passage, keys) {
+  const page = PASSAGES.filter((other) => other.section.url === passage.section.url);
+  const at = page.indexOf(passage);
+  const neighbours = [...page.slice(at + 1), ...page.slice(0, at).reverse()];
+  const shown = new Set(passage.isHeading ? [] : [passage]);
+  const length = ({ text }) => text.match(/\p{L}{2,}/gu)?.length ?? 0;
+  for (const other of neighbours.filter((other) => !other.isHeading && !other.isCode)) {
+    if (sum([...shown].map(length)) >= FEWEST_WORDS) break;
+    shown.add(other);
+  }
+  const lines = [...unseenName(passage, keys), ...page.filter((p) => shown.has(p))];
+  const broken = lines.flatMap((line) => [element("br"), ...excerpt(line, keys)]);
+  return element("p", {}, ...broken.slice(1));
+}
+
+function entry({ passage, keys }) {
+  const { page, heading, url } = passage.section;
+  const title = [...new Set([page, heading])].join(" › ");
+  const link = element("a", { href: `${url}#${passage.anchor}` }, title);
+  return element("li", {}, link, snippet(passage, keys));
 }
 
 function show(query) {
-  const terms = meaningful(words(query)).map(matcher);
-  const results = search(terms);
+  const results = search(query);
   const list = document.getElementById("search-results");
-  list.append(...results.slice(0, MOST_SHOWN).map((result) => entry(result, terms)));
-  const partly = results[0]?.found < terms.length ? " only some of the words" : "";
+  list.append(...results.slice(0, MOST_SHOWN).map(entry));
+  const partly = results.length && !results[0].hasAll ? " only some of the words" : "";
   document.getElementById("search-status").textContent =
     `Sections that match${partly}: ${results.length || "none"}.` +
     (results.length > MOST_SHOWN ? ` Here are the best ${MOST_SHOWN}.` : "");
