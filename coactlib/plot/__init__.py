@@ -9,6 +9,7 @@ Importing this package changes no Matplotlib setting: ``use_style`` does that.
 from coactlib.plot._components import gallery, pairs, scree
 from coactlib.plot._diagram import diagram
 from coactlib.plot._scalp import scalp
+from coactlib.plot._sound import sound
 from coactlib.plot._sources import correlations, energy_correlations, sources
 from coactlib.plot._stability import stability
 from coactlib.plot._summary import summary
@@ -27,6 +28,7 @@ __all__ = [
     "scalp",
     "scree",
     "slider",
+    "sound",
     "sources",
     "stability",
     "summary",

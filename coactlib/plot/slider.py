@@ -20,6 +20,8 @@ _ON_INPUT = (
     "box.querySelector('output').textContent = text;"
     "this.setAttribute('aria-valuetext', text);"
 )
+# JupyterLab would take the arrow keys, to move between cells.
+_ON_KEY_DOWN = "if (event.key.startsWith('Arrow')) event.stopPropagation();"
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def slider(
         f'<input type="range" min="0" max="{len(values) - 1}" value="{start}"'
         f' aria-label="{label_text}" aria-valuetext="{texts[start]}"'
         f' autocomplete="off" oninput="{escape(_ON_INPUT)}"'
-        ' style="flex:1;min-width:5em">'
+        f' onkeydown="{escape(_ON_KEY_DOWN)}" style="flex:1;min-width:5em">'
         f'<output style="min-width:{max(map(len, texts))}ch">{texts[start]}</output>'
         "</label></div>"
     )
