@@ -39,11 +39,12 @@ sphinx:
     copybutton_prompt_is_regexp: true
     html_static_path: [book/_static]
     html_css_files: [book.css, [print.css, {media: print}]]
-    html_js_files: [book.js, place.js]
+    html_js_files: [book.js, cues.js, place.js]
     myst_heading_anchors: 3
     napoleon_custom_sections: [[Attributes, params_style]]  # so that shapes are not links
     napoleon_use_param: false
     napoleon_use_rtype: false
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
+    nb_render_markdown_format: myst  # an output may hold tables and maths, as in JupyterLab
     templates_path: [book/_templates]

@@ -1,41 +1,88 @@
-// A page moves while MathJax typesets it, after the browser has scrolled. So scroll
-// again when it is still: to a link's target or, on Back, to where the reader was.
+// Keep the reader's place: at a link's target, on Back and reload, and when the width
+// changes. Browsers keep it in pixels, which another width or MathJax's typesetting
+// makes wrong. Here it is a block of the text, and the share of it that has gone by.
 {
-  const before = history.state?.place; // read now, since Sphinx will clear it
+  const BLOCKS = "h1, h2, h3, h4, p, dt, summary, tr, pre, div.math, .cell_output";
+  const blocks = () => [...document.querySelectorAll(`article :is(${BLOCKS}):not(thead *)`)];
   const folds = () => [...document.querySelectorAll("article details")];
+  const readingLine = () => parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+
+  const before = history.state; // read now, since Sphinx will clear it
+  let place = before?.place;
+  history.scrollRestoration = "manual";
 
   let readerHasMoved = false;
   for (const type of ["wheel", "touchmove", "keydown", "pointerdown"])
     addEventListener(type, () => (readerHasMoved = true), { passive: true });
 
-  function goToPlace() {
-    if (before) return scrollTo(0, before.y);
+  function findPlace() {
+    if (scrollY == 0) return {};
+    const line = readingLine();
+    for (const [index, block] of blocks().entries()) {
+      if (block.closest("details:not([open]) > :not(summary)")) continue;
+      const { top, bottom, height } = block.getBoundingClientRect();
+      if (bottom > line + 1)
+        return { index, share: Math.max(line - top, 0) / height, gap: Math.max(top - line, 0) };
+    }
+    return { index: blocks().length - 1, share: 1, gap: 0 };
+  }
+
+  function goTo({ index, share, gap }) {
+    const box = blocks()[index]?.getBoundingClientRect();
+    scrollTo(0, box ? scrollY + box.top + share * box.height - gap - readingLine() : 0);
+  }
+
+  function goToTarget() {
     const target = document.querySelector(":target");
     target?.closest("details")?.setAttribute("open", "");
     target?.scrollIntoView();
   }
 
+  function restore(state) {
+    folds().forEach((fold, k) => (fold.open = state.open[k]));
+    goTo((place = state.place));
+  }
+
   function remember() {
-    const place = { y: scrollY, open: folds().map((fold) => fold.open) };
-    history.replaceState({ place }, "");
+    history.replaceState({ place, open: folds().map((fold) => fold.open) }, "");
+  }
+
+  function followReader() {
+    const article = document.querySelector("article");
+    let width = article.clientWidth;
+    let pause;
+
+    function notePlace() {
+      if (article.clientWidth == width) place = findPlace();
+      clearTimeout(pause);
+      pause = setTimeout(remember, 300); // browsers ration changes to the history
+    }
+
+    function keepPlace() {
+      if (article.clientWidth != width) goTo(place);
+      width = article.clientWidth;
+    }
+
+    new ResizeObserver(keepPlace).observe(article);
+    addEventListener("scroll", notePlace);
+    addEventListener("toggle", notePlace, { capture: true });
+    addEventListener("click", remember, { capture: true });
+    addEventListener("popstate", ({ state }) => state?.place && restore(state));
   }
 
   addEventListener("DOMContentLoaded", () => {
-    if (before) folds().forEach((fold, k) => (fold.open = before.open[k]));
+    if (!place) return;
+    restore(before);
+    remember();
   });
 
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     document.body.getBoundingClientRect(); // a layout, which asks for the fonts
     await document.fonts.ready;
-    if (!readerHasMoved) goToPlace();
+    if (!readerHasMoved) place ? goTo(place) : goToTarget();
+    place = findPlace();
     remember();
-
-    let pause;
-    addEventListener("scroll", () => {
-      clearTimeout(pause);
-      pause = setTimeout(remember, 300); // browsers ration changes to the history
-    });
-    addEventListener("click", remember, { capture: true });
+    followReader();
   });
 }
