@@ -1,4 +1,4 @@
-"""Open a page of the built site in Chromium, and say what is wrong with it."""
+"""Open a page of the built site in a browser, and say what is wrong with it."""
 
 import os
 import shutil
@@ -17,31 +17,40 @@ from playwright.sync_api import (
     sync_playwright,
 )
 
-from tools import pages
+from tools import firefox, markup, pages
+
+AnyPage = Page | firefox.Tab
 
 SITE = pages.BOOK.parent / "_build" / "html"
 DESKTOP = ViewportSize(width=1280, height=800)
 PHONE = ViewportSize(width=375, height=740)
 
 # An unknown command is no error to MathJax, which just prints it in red.
-_FAULTS = r"""() => {
+_FAULTS = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
-  const prose = document.querySelector('article').cloneNode(true);
-  prose.querySelectorAll('pre, code, mjx-container, .cell_output, script, style')
-    .forEach(e => e.remove());
   return [
     ...all('mjx-merror').map(e => `maths error: ${e.dataset.mjxError}`),
     ...all('mjx-assistive-mml mtext[mathcolor=red]')
       .map(e => `unknown maths command: ${e.textContent}`),
     ...all('article .math').filter(e => !e.querySelector('mjx-container'))
       .map(e => `maths not typeset: ${e.textContent}`),
-    ...(prose.textContent.match(/.{0,30}(\$|\\[a-z]{2}|\*\*).{0,30}/g) ?? [])
-      .map(text => `raw markup: ${text}`),
     ...all('img').filter(e => !e.naturalWidth)
       .map(e => `broken image: ${e.src.slice(0, 80)}`),
   ];
 }"""
+# All the text but code and formulae, with outputs and menus, and a line for each block.
+_TEXT = r"""() => {
+  const page = document.body.cloneNode(true);
+  page.querySelectorAll('pre:not(.cell_output *), code, .sig, mjx-container')
+    .forEach(e => e.replaceWith('\ufffc'));
+  page.querySelectorAll('script, style').forEach(e => e.remove());
+  page.querySelectorAll('h1, h2, h3, h4, p, div, li, dt, dd, th, td, summary, br')
+    .forEach(e => { e.before('\n'); e.after('\n'); });
+  return page.textContent;
+}"""
 _SETTLE = """async () => {
+  if (document.readyState != 'complete')
+    await new Promise(done => addEventListener('load', done));
   await window.MathJax?.startup?.promise;
   const place = () => [scrollY, document.body.scrollHeight].join();
   for (let last; last != place(); ) {
@@ -66,6 +75,23 @@ _SCROLLING = """selector => [...document.querySelectorAll(selector)]
     part => part.scrollWidth > part.clientWidth + 2
       && getComputedStyle(part).overflowX == 'auto'))
   .map(e => `needs scrolling: ${e.id} ${e.textContent.trim().slice(0, 60)}`)"""
+# The arrows are the border's image. They lie outside the block, and may be clipped.
+_WRONG_CUES = """() => {
+  const clips = e => getComputedStyle(e).overflowX != 'visible';
+  const right = e => e.getBoundingClientRect().right;
+  const room = e => e == document.body ? document.documentElement.clientWidth
+    : Math.min(clips(e) ? right(e) : Infinity, room(e.parentElement));
+  const hasArrows = e => {
+    const style = getComputedStyle(e);
+    const bar = parseFloat(style.borderImageOutset.split(' ')[1]);
+    return style.overflowX == 'auto' && bar > 0
+      && right(e) + bar <= room(e.parentElement);
+  };
+  const isCut = e => clips(e) && e.scrollWidth > e.clientWidth + 1;
+  return [...document.querySelectorAll('article *:not(mjx-container, mjx-container *)')]
+    .filter(e => isCut(e) != hasArrows(e))
+    .map(e => `${isCut(e) ? 'no' : 'false'} cue: ${e.textContent.slice(0, 60)}`);
+}"""
 
 
 def built(name: str) -> Path:
@@ -91,8 +117,19 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=find_chromium())
 
 
-def visit(page: Page, path: Path) -> list[str]:
+def visit(page: AnyPage, path: Path) -> list[str]:
     """Load a page with the network cut off, unfold it, and list its faults."""
+    found = _watch(page) if isinstance(page, Page) else page.firefox.script_errors
+    page.goto(path.as_uri())
+    page.evaluate(
+        "() => document.querySelectorAll('details').forEach(e => e.open = true)"
+    )
+    settle(page)
+    return found + page.evaluate(_FAULTS) + markup.find_raw(page.evaluate(_TEXT))
+
+
+def _watch(page: Page) -> list[str]:
+    """Refuse outside requests, and return a list that gathers what goes wrong."""
     found: list[str] = []
 
     def refuse(route: Route) -> None:
@@ -107,23 +144,24 @@ def visit(page: Page, path: Path) -> list[str]:
     page.route(lambda url: url.startswith("http"), refuse)
     page.on("pageerror", lambda error: found.append(f"script error: {error}"))
     page.on("requestfailed", check_exists)
-    page.goto(path.as_uri())
-    page.evaluate("document.querySelectorAll('details').forEach(e => e.open = true)")
-    settle(page)
-    return found + page.evaluate(_FAULTS)
+    return found
 
 
-def settle(page: Page) -> None:
+def settle(page: AnyPage) -> None:
     """Wait until a page is loaded and typeset, and has stopped moving."""
-    page.wait_for_load_state()
     page.evaluate(_SETTLE)
 
 
-def overflow(page: Page) -> list[str]:
+def overflow(page: AnyPage) -> list[str]:
     """List what sticks out of the window. A block may scroll on its own."""
     return page.evaluate(_OVERFLOW)
 
 
-def scrolling(page: Page, selector: str) -> list[str]:
+def scrolling(page: AnyPage, selector: str) -> list[str]:
     """List the chosen blocks that have to be scrolled sideways."""
     return page.evaluate(_SCROLLING, selector)
+
+
+def wrong_cues(page: AnyPage) -> list[str]:
+    """List the blocks that are cut off but have no arrows, or the reverse."""
+    return page.evaluate(_WRONG_CUES)

@@ -1,4 +1,4 @@
-"""Links, Back and search leave the reader at the right place, in Chromium."""
+"""Links, Back and search leave the reader at the right place."""
 
 import re
 from functools import cache
@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tools import browser, pages
 from tools.browser import DESKTOP, PHONE, SITE, built
 
+TABLET = {"width": 768, "height": 1024}  # when it is turned, the menu slides in
 each_screen = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["wide", "phone"])
 
 
@@ -27,6 +28,12 @@ def follow(page, link):
     address = link.evaluate("link => link.href")
     link.dispatch_event("click")  # from where the page is, without scrolling to it
     page.wait_for_url(address)
+
+
+def go_back(page, address):
+    page.go_back()
+    page.wait_for_url(address)  # go_back may return at a page's note of its place
+    browser.settle(page)
 
 
 def slow_down(page):
@@ -62,11 +69,59 @@ def test_back_returns_to_the_same_line_of_an_unfolded_solution(page, screen):
     before, address = top(solution), page.url
 
     follow(page, page.locator("article a[href*='references.html#']").last)
-    page.go_back()
-    page.wait_for_url(address)  # go_back may return at a page's note of its place
-    browser.settle(page)
+    go_back(page, address)
     assert top(solution) == pytest.approx(before, abs=3)
     expect(solution.locator("p").last).to_be_in_viewport()
+
+
+def turn(page, screen):
+    page.set_viewport_size(screen)
+    browser.settle(page)
+
+
+def click(page, selector):
+    page.evaluate("selector => document.querySelector(selector).click()", selector)
+    browser.settle(page)
+
+
+# Scroll to the middle of the longest paragraph of the solutions, or say how much of it
+# has gone under the header.
+SHARE_READ = """scroll => {
+  const [longest] = [...document.querySelectorAll('section > details > p')]
+    .sort((a, b) => b.textContent.length - a.textContent.length);
+  const box = () => longest.getBoundingClientRect();
+  if (scroll) scrollBy(0, box().top + box().height / 2 - 64);
+  return (64 - box().top) / box().height;
+}"""
+
+
+@pytest.mark.parametrize("upright", [PHONE, TABLET], ids=["phone", "tablet"])
+def test_the_place_survives_a_change_of_width(any_page, upright):
+    page, path = any_page, built("07-coactivation")
+    turned = {"width": upright["height"], "height": upright["width"]}
+    turn(page, upright)
+    browser.visit(page, path)
+    page.evaluate(SHARE_READ, True)
+    browser.settle(page)
+    half = pytest.approx(0.5, abs=0.05)
+
+    turn(page, turned)
+    assert page.evaluate(SHARE_READ) == half, "after a turn"
+
+    click(page, "article a[href^='#eq-']")
+    turn(page, upright)
+    go_back(page, path.as_uri())
+    assert page.evaluate(SHARE_READ) == half, "back from the same page"
+
+    page.goto(built("welcome").as_uri())
+    turn(page, turned)
+    go_back(page, path.as_uri())
+    assert page.evaluate(SHARE_READ) == half, "back from another page"
+
+    page.set_viewport_size(DESKTOP)
+    page.reload()
+    browser.settle(page)
+    assert page.evaluate(SHARE_READ) == half, "after a reload"
 
 
 def test_the_contents_drawer_gives_way_to_the_section(page):

@@ -1,12 +1,14 @@
-"""A chapter printed from the dark theme is fit to hand out."""
+"""A printed page is fit to hand out, even from the dark theme."""
 
 import re
+from collections import defaultdict
 from io import BytesIO
+from urllib.parse import unquote
 
 import pytest
 from pypdf import PdfReader
 
-from tools import browser
+from tools import browser, pages
 
 A4_TEXT = {"width": 673, "height": 986}  # in pixels, within the margins of print.css
 MARKS = """
@@ -17,6 +19,39 @@ EMPTY_FRAMES = """boxes => boxes
   .filter(box => box.checkVisibility() && !box.querySelector('img, audio'))
   .filter(box => !box.innerText.replace(/Solution|Answer|Show the code/, '').trim())
   .map(box => box.textContent.trim().slice(0, 60))"""
+
+# A link survives printing. Put one in each heading or table's introduction, and one
+# with the same address at the start of what it introduces.
+LINK_PAIRS = """() => {
+  const shown = node => node.data?.trim() ? node.parentElement.checkVisibility()
+    : node.matches?.('img, mjx-container') && node.checkVisibility();
+  const walker = document.createTreeWalker(
+    document.querySelector('article'), NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  const firstAfter = lead => {
+    walker.currentNode = lead;
+    while (walker.nextNode()) {
+      const node = walker.currentNode;
+      const skipped = lead.contains(node) || node.parentElement.closest('thead');
+      if (!skipped && shown(node)) return node;
+    }
+  };
+  const leads = [...document.querySelectorAll(
+    'article :is(h2, h3, h4, dt, .rubric, p:has(+ div > table))')];
+  const pairs = leads.filter(e => e.checkVisibility()).map(e => [e, firstAfter(e)]);
+  for (const [k, [lead, first]] of pairs.entries()) {
+    const link = document.createElement('a');
+    link.href = `pair:${k}/${encodeURI(lead.textContent.slice(0, 40))}`;
+    const dot = link.cloneNode();
+    dot.style = 'display: inline-block; width: 1px; height: 1px; margin-right: -1px';
+    lead.prepend(dot);
+    if (first.localName == 'img') {  // a dot would have a line to itself
+      link.style = 'display: block';
+      first.replaceWith(link);
+      link.append(first);
+    } else first.before(dot.cloneNode());
+  }
+  return pairs.length;
+}"""
 
 
 def lightest_ink(sheet):
@@ -53,3 +88,23 @@ def test_a_printed_chapter(page, name):
     assert browser.overflow(page) == []
     assert browser.scrolling(page, "article > section") == []
     assert page.locator("article :is(.cell, details)").evaluate_all(EMPTY_FRAMES) == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [path.stem for path in pages.pages()]
+    + [f"assignments/{path.stem}" for path in pages.pages(pages.ASSIGNMENTS)],
+)
+def test_no_heading_is_parted_from_what_it_heads(page, name):
+    page.emulate_media(media="print")
+    page.goto(browser.built(name).as_uri())
+    browser.settle(page)
+    pairs = page.evaluate(LINK_PAIRS)
+
+    sheets = defaultdict(list)
+    for sheet in PdfReader(BytesIO(page.pdf(format="A4"))).pages:
+        for link in sheet.annotations or []:
+            if (address := link.get("/A", {}).get("/URI", "")).startswith("pair:"):
+                sheets[unquote(address)].append(sheet.page_number + 1)
+    assert [len(numbers) for numbers in sheets.values()] == [2] * pairs
+    assert {lead: (a, b) for lead, (a, b) in sheets.items() if a != b} == {}

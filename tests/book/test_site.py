@@ -1,4 +1,4 @@
-"""Every page of the built site, in Chromium, from file:// with no network."""
+"""Every page of the built site, in Chromium and Firefox, with no network."""
 
 import ast
 import re
@@ -13,11 +13,13 @@ from threading import Thread
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
+import matplotlib.pyplot as plt
 import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from tools import browser, pages
+from coactlib import plot
+from tools import browser, controls, pages
 from tools.browser import SITE, built
 
 
@@ -33,10 +35,10 @@ SOURCES = {
 each_page = pytest.mark.parametrize("name", SOURCES)
 
 # On a desktop none of these may need scrolling. Printed output may.
-BLOCKS = "div.math, table.table, div.highlight:not(.cell_output *)"
+BLOCKS = "div.math, .pst-scrollable-table-container, div.highlight:not(.cell_output *)"
 
 # Scrolling must bring each end of an equation into view, beside its number.
-UNREADABLE = """equations => equations.filter(equation => {
+UNREADABLE = """() => [...document.querySelectorAll('div.math')].filter(equation => {
   const edges = e => e.getBoundingClientRect();
   const formula = equation.querySelector('mjx-math'), frame = edges(equation);
   const number = equation.parentElement.querySelector(':scope > .book-number');
@@ -52,32 +54,20 @@ UNREADABLE = """equations => equations.filter(equation => {
 
 
 @each_page
-def test_page_renders_and_its_controls_work(page, name):
-    assert browser.visit(page, built(name)) == []
-    assert browser.overflow(page) == []
-    assert browser.scrolling(page, BLOCKS) == []
+def test_page_renders_and_its_controls_work(any_page, name):
+    assert browser.visit(any_page, built(name)) == []
+    assert browser.overflow(any_page) == []
+    assert browser.scrolling(any_page, BLOCKS) == []
+    assert browser.wrong_cues(any_page) == []
+    assert controls.try_sliders(any_page) == []
+    assert controls.try_sounds(any_page) == []
 
-    sliders = page.locator(".coact-slider")
-    for slider in sliders.all():
-        control, shown = slider.get_by_role("slider"), slider.locator("img:visible")
-        seen = []
-        for key, frame in [("Home", 0), ("End", -1)]:
-            control.press(key)
-            expect(shown).to_have_count(1)
-            expect(slider.locator("img").nth(frame)).to_be_visible()
-            expect(slider.locator("output")).to_have_text(
-                shown.get_attribute("data-value")
-            )
-            seen.append(shown.get_attribute("src"))
-        assert len(set(seen)) == 2, "the first and last frames are the same picture"
-    expect(sliders.locator("img:visible")).to_have_count(sliders.count())
-    page.wait_for_function(
-        "[...document.querySelectorAll('audio')].every(a => a.duration > 0)"
-    )
-
-    page.set_viewport_size(browser.PHONE)
-    assert browser.overflow(page) == []
-    assert page.locator("div.math").evaluate_all(UNREADABLE) == []
+    any_page.set_viewport_size(browser.PHONE)
+    browser.settle(any_page)
+    assert any_page.evaluate("() => location.href") == built(name).as_uri()
+    assert browser.overflow(any_page) == []
+    assert browser.wrong_cues(any_page) == []
+    assert any_page.evaluate(UNREADABLE) == []
 
 
 @each_page
@@ -218,15 +208,36 @@ def test_faults_are_noticed(page, tmp_path, local_url):
         encoding="utf-8",
     )
     found = browser.visit(page, path) + browser.overflow(page)
-    found += browser.scrolling(page, "div.math")
+    found += browser.scrolling(page, "div.math") + browser.wrong_cues(page)
     assert {fault.split(":")[0] for fault in found} >= {
         "maths error",
         "unknown maths command",
-        "raw markup",
+        "raw maths",
         "broken image",
         "not loaded",
         "outside request",
         "too wide",
         "needs scrolling",
+        "no cue",
         "the page scrolls",
+    }
+
+
+def test_broken_controls_are_noticed(any_page, tmp_path):
+    slider = plot.slider(lambda _: plt.figure(), [1, 2], label="x", alt="Nothing.")
+    sound = plot.sound([0, 1] * 4000, 8000, label="A whistle")
+    path = tmp_path / "faulty.html"
+    path.write_text(
+        re.sub(r' on\w+="[^"]*"', "", slider.html + 2 * sound.html)
+        + '<audio><source src="missing.wav"></audio><script>missing()</script>',
+        encoding="utf-8",
+    )
+    found = browser.visit(any_page, path)
+    found += controls.try_sliders(any_page) + controls.try_sounds(any_page)
+    assert {fault.split(":")[0] for fault in found} >= {
+        "script error",
+        "slider has the same picture at both ends",
+        "slider ignores a key",
+        "sound does not play",
+        "sound does not stop the last",
     }
