@@ -1,7 +1,7 @@
 // Mark each block that scrolls sideways with the sides on which it has more to show.
 // book.css draws the arrows.
 addEventListener("DOMContentLoaded", () => {
-  const article = document.querySelector("article");
+  const column = document.querySelector(".bd-article-container");
   const scrolls = (block) => getComputedStyle(block).overflowX == "auto";
 
   function mark(block) {
@@ -11,10 +11,10 @@ addEventListener("DOMContentLoaded", () => {
   }
 
   function markAll() {
-    [...article.querySelectorAll("*:not(mjx-container *, pre *)")].filter(scrolls).forEach(mark);
+    [...column.querySelectorAll("*:not(mjx-container *, pre *)")].filter(scrolls).forEach(mark);
   }
 
-  article.addEventListener("scroll", (event) => mark(event.target), { capture: true });
-  new ResizeObserver(markAll).observe(article); // a turn, an unfolding, typesetting
+  column.addEventListener("scroll", (event) => mark(event.target), { capture: true });
+  new ResizeObserver(markAll).observe(column); // a turn, an unfolding, typesetting
   document.fonts.addEventListener("loadingdone", markAll);
 });

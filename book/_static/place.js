@@ -3,8 +3,9 @@
 // makes wrong. Here it is a block of the text, and the share of it that has gone by.
 {
   const BLOCKS = "h1, h2, h3, h4, p, dt, summary, tr, pre, div.math, .cell_output";
-  const blocks = () => [...document.querySelectorAll(`article :is(${BLOCKS}):not(thead *)`)];
-  const folds = () => [...document.querySelectorAll("article details")];
+  const column = () => document.querySelector(".bd-article-container");
+  const blocks = () => [...column().querySelectorAll(`:is(${BLOCKS}):not(thead *)`)];
+  const folds = () => [...column().querySelectorAll("details")];
   const readingLine = () => parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
 
   const before = history.state; // read now, since Sphinx will clear it
@@ -48,22 +49,21 @@
   }
 
   function followReader() {
-    const article = document.querySelector("article");
-    let width = article.clientWidth;
+    let width = column().clientWidth;
     let pause;
 
     function notePlace() {
-      if (article.clientWidth == width) place = findPlace();
+      if (column().clientWidth == width) place = findPlace();
       clearTimeout(pause);
       pause = setTimeout(remember, 300); // browsers ration changes to the history
     }
 
     function keepPlace() {
-      if (article.clientWidth != width) goTo(place);
-      width = article.clientWidth;
+      if (column().clientWidth != width) goTo(place);
+      width = column().clientWidth;
     }
 
-    new ResizeObserver(keepPlace).observe(article);
+    new ResizeObserver(keepPlace).observe(column());
     addEventListener("scroll", notePlace);
     addEventListener("toggle", notePlace, { capture: true });
     addEventListener("click", remember, { capture: true });

@@ -70,6 +70,10 @@ def test_page_renders_and_its_controls_work(any_page, name):
     assert any_page.evaluate(UNREADABLE) == []
 
 
+def test_the_search_page_renders(any_page):
+    assert browser.visit(any_page, SITE / "search.html") == []
+
+
 @each_page
 def test_links_lead_somewhere(name):
     path = built(name)
