@@ -1,4 +1,4 @@
-// What the theme leaves undone: the phone's drawer and tables, sounds, printing and saving.
+// What the theme leaves undone: the phone's drawer and tables, printing and saving.
 
 function closeContentsOnTap() {
   for (const link of document.querySelectorAll(".bd-sidebar-secondary a"))
@@ -24,13 +24,6 @@ function labelTablesOfProse() {
       cell.prepend(label);
     }
   }
-}
-
-function playOneSoundAtATime() {
-  const pauseOthers = ({ target }) => {
-    for (const sound of document.querySelectorAll("audio")) if (sound != target) sound.pause();
-  };
-  addEventListener("play", pauseOthers, { capture: true });
 }
 
 function printInTheLightTheme() {
@@ -63,7 +56,6 @@ function saveFile(name, text) {
 addEventListener("DOMContentLoaded", () => {
   closeContentsOnTap();
   labelTablesOfProse();
-  playOneSoundAtATime();
   printInTheLightTheme();
   saveOnDownload();
 });

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 from doctest import DocTestParser
-from functools import cache, partial
+from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
@@ -15,18 +15,12 @@ from urllib.request import url2pathname
 
 import matplotlib.pyplot as plt
 import pytest
-from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from coactlib import plot
+from tests.book.targets import parse
 from tools import browser, controls, pages
 from tools.browser import SITE, built
-
-
-@cache
-def parse(path):
-    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
-
 
 SOURCES = {
     path.relative_to(pages.BOOK).with_suffix("").as_posix(): path
