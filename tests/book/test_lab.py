@@ -1,21 +1,18 @@
 """The commands that open JupyterLab work, as root too, and list the right notebooks."""
 
-import json
 import os
 import re
 import shutil
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 import requests
 
+from tests.book.lab import OPTIONS, running
 from tools import pages
 
 BIN = Path(sys.executable).parent
-OPTIONS = ["--no-browser", "--ip=127.0.0.1"]
 TEACHERS = re.findall(
     r"\.venv/bin/jupyter (lab [^`\n]*)", pages.prose(pages.BOOK / "teachers.md")
 )
@@ -23,20 +20,8 @@ TEACHERS = re.findall(
 
 def listing(command, folder, home):
     """Start JupyterLab by a command, and return the names that it lists in a folder."""
-    own_folders = {f"JUPYTER_{k}_DIR": str(home) for k in ("DATA", "RUNTIME")}
-    with subprocess.Popen(
-        command, cwd=pages.BOOK.parent, env=os.environ | own_folders
-    ) as started:
-        while not any(home.glob("jpserver-*-open.html")):  # the last that it writes
-            assert started.poll() is None, "JupyterLab did not start"
-            time.sleep(0.2)
-        [file] = home.glob("jpserver-*.json")
-        server = json.loads(file.read_text(encoding="utf-8"))
-        api, token = f"{server['url']}api", {"token": server["token"]}
-        try:
-            found = requests.get(f"{api}/contents/{folder}", params=token).json()
-        finally:
-            requests.post(f"{api}/shutdown", params=token)
+    with running(command, pages.BOOK.parent, home) as (url, token):
+        found = requests.get(f"{url}api/contents/{folder}?token={token}").json()
     return {entry["name"] for entry in found["content"]}
 
 

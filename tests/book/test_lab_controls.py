@@ -1,15 +1,12 @@
 """Sliders and sounds work in a real JupyterLab, which has its own uses for the keys."""
 
-import json
-import os
-import subprocess
 import sys
-import time
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
+from tests.book.lab import OPTIONS, running
 from tools import controls, pages
 
 CODE = """
@@ -21,14 +18,6 @@ display(plot.slider(draw, [1, 2, 3], label="Width", alt="Nothing."))
 for pitch in (2, 4):
     display(plot.sound([k % pitch for k in range(8000)], 8000, label="A whistle"))
 """
-OPTIONS = [
-    "--allow-root",
-    "--no-browser",
-    "--ip=127.0.0.1",
-    "--LabApp.news_url=None",  # these three would ask the network
-    "--LabApp.extension_manager=readonly",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-]
 
 
 @pytest.fixture
@@ -36,18 +25,9 @@ def notebook_url(chromium, tmp_path):  # with no browser, no server is started
     metadata = pages.read(pages.BOOK / "01-principal-components.ipynb").metadata
     cells = [new_code_cell(CODE), new_code_cell()]
     pages.write(new_notebook(cells=cells, metadata=metadata), tmp_path / "try.ipynb")
-    folders = {f"JUPYTER_{k}_DIR": str(tmp_path) for k in ("CONFIG", "DATA", "RUNTIME")}
-    command = [sys.executable, "-m", "jupyterlab", *OPTIONS]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | folders) as lab:
-        try:
-            while not any(tmp_path.glob("jpserver-*-open.html")):  # it writes this last
-                assert lab.poll() is None, "JupyterLab did not start"
-                time.sleep(0.2)
-            [file] = tmp_path.glob("jpserver-*.json")
-            server = json.loads(file.read_text(encoding="utf-8"))
-            yield f"{server['url']}lab/tree/try.ipynb?token={server['token']}"
-        finally:
-            lab.terminate()
+    command = [sys.executable, "-m", "jupyterlab", "--allow-root", *OPTIONS]
+    with running(command, tmp_path, tmp_path) as (url, token):
+        yield f"{url}lab/tree/try.ipynb?token={token}"
 
 
 def test_sliders_take_the_arrow_keys_and_sounds_stop_each_other(page, notebook_url):
