@@ -1,15 +1,11 @@
 """Markup is rendered wherever it is written, and the site's tests notice if not."""
 
-import shutil
-import subprocess
-import sys
-
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from tests.book import small_site
 from tools import browser, markup, pages
 
-ROOT = pages.BOOK.parent
 TABLE = "| Method | $\\rho$ |\n|---|---|\n| **ICA** | 0.7 |"
 SLIPS = [
     ("table", "Method | Score\n:-:|:-:|:-:\nICA | 7"),
@@ -54,20 +50,13 @@ CELLS = {
 def site(tmp_path_factory):
     """Build a page for each cell, with the book's own settings."""
     source = tmp_path_factory.mktemp("site")
-    shutil.copytree(pages.BOOK / "_static", source / "book" / "_static")
-    shutil.copy(ROOT / "_config.yml", source)
+    (source / "book").mkdir()
     metadata = pages.read(pages.BOOK / "01-principal-components.ipynb").metadata
     for name, cell in CELLS.items():
         cells = [new_markdown_cell("# A page"), cell]
         notebook = new_notebook(cells=cells, metadata=metadata)
         pages.write(notebook, source / "book" / f"{name}.ipynb")
-    (source / "_toc.yml").write_text(
-        "{format: jb-book, root: book/table, chapters: [glob: book/*]}",
-        encoding="utf-8",
-    )
-    build = "from jupyter_book.cli.main import main; main()"
-    subprocess.run([sys.executable, "-c", build, "build", source], cwd=ROOT, check=True)
-    return source / "_build" / "html" / "book"
+    return small_site.build(source, CELLS) / "book"
 
 
 def test_an_output_may_hold_a_table_and_maths(page, site):

@@ -1,6 +1,5 @@
 """A small site, built as the workflow builds the book, for a made-up repository."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ import yaml
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from tests.book import small_site
 from tools import pages, publish
 
 ROOT = pages.BOOK.parent
@@ -51,19 +51,7 @@ def site(tmp_path_factory):
     source = tmp_path_factory.mktemp("site")
     write_chapter(source / "book" / "part" / "chapter.ipynb")
     shutil.copy(pages.BOOK / "references.md", source / "book")
-    shutil.copy(ROOT / "_config.yml", source)
-    (source / "_toc.yml").write_text(
-        "{format: jb-book, root: book/references, chapters: [file: book/part/chapter]}",
-        encoding="utf-8",
-    )
-    build = "from jupyter_book.cli.main import main; main()"
-    subprocess.run(
-        [sys.executable, "-c", build, "build", source],
-        cwd=ROOT,
-        env=os.environ | WORKFLOW,
-        check=True,
-    )
-    return source / "_build" / "html"
+    return small_site.build(source, ["references", "part/chapter"], **WORKFLOW)
 
 
 def parse(path):
